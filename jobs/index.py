@@ -1,0 +1,8 @@
+"""`sparktopics index` for spark-submit, with the same arguments."""
+
+import sys
+
+from sparktopics.cli import main
+
+if __name__ == "__main__":
+    main(["index", *sys.argv[1:]])

@@ -1,0 +1,3 @@
+from sparktopics.cli import main
+
+main()

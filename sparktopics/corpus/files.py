@@ -1,0 +1,129 @@
+"""Finding the input's Parquet files, and reading only the columns in use."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.pandas.types import from_arrow_type
+from pyspark.sql.types import (
+    ArrayType,
+    BinaryType,
+    DataType,
+    DecimalType,
+    IntegerType,
+    LongType,
+    ShortType,
+    StringType,
+    StructField,
+    StructType,
+)
+
+from sparktopics.corpus.columns import columns_in_use, find_column, select_documents
+from sparktopics.errors import InputError
+from sparktopics.settings import Settings
+from sparktopics.storage.hadoop import locate
+from sparktopics.storage.location import Location
+
+_MAGIC = b"PAR1"
+_NOTES = re.compile(r"(?i)(readme|license|licence|manifest|thumbs\.db|desktop\.ini).*|.*\.(md|txt|rst|crc|log|ya?ml)")
+_OTHER_FORMATS = {"csv": "csv", "tsv": "csv", "json": "json", "jsonl": "json", "ndjson": "json", "orc": "orc"}
+_STRICT = {"ignoreCorruptFiles": "false", "ignoreMissingFiles": "false"}
+_UNSIGNED = {8: ShortType(), 16: IntegerType(), 32: LongType(), 64: DecimalType(20, 0)}
+
+
+class InputFile(NamedTuple):
+    location: Location
+    size: int
+
+
+def find_files(spark: SparkSession, names: Sequence[str]) -> list[InputFile]:
+    """The named files, and the data files anywhere below the named folders."""
+    if not names:
+        raise InputError("No input was named.")
+    found: dict[str, InputFile] = {}
+    for name in names:
+        location = locate(spark, name)
+        try:
+            if (entry := location.entry()) is None:
+                raise InputError(f"The input {location} does not exist.")
+            files = list(_below(location)) if entry.is_folder else [InputFile(location, entry.size)]
+        except OSError as error:
+            raise InputError(f"The input {location} cannot be read: {error}") from None
+        if not files:
+            raise InputError(f"There are no Parquet files in {location}.")
+        found |= {file.location.uri: file for file in files}
+    return list(found.values())
+
+
+def _below(folder: Location) -> Iterator[InputFile]:
+    children = folder.children()
+    if any(child.name == "library.json" for child in children):  # a library kept beside its input
+        return
+    for name, is_folder, size in children:
+        if name.startswith((".", "_")) and "=" not in name:  # hidden, by Hadoop's convention
+            continue
+        if is_folder:
+            yield from _below(folder / name)
+        elif name.lower().endswith(".parquet") or not _NOTES.fullmatch(name):
+            yield InputFile(folder / name, size)
+
+
+def read_documents(spark: SparkSession, files: Sequence[InputFile], settings: Settings) -> DataFrame:
+    """As `select_documents`. Spark is given each file's schema, since it would fail on some types of unused columns."""
+    by_schema: dict[tuple[StructField, ...], list[str]] = defaultdict(list)
+    for file in files:
+        schema = _schema(file)
+        names = {find_column(schema.names, *wanted, where=str(file.location)) for wanted in columns_in_use(settings)}
+        fields = (StructField(name, _spark_type(schema.field(name).type, name)) for name in sorted(names))
+        by_schema[tuple(fields)].append(literal_path(file.location))
+    frames = [
+        select_documents(spark.read.schema(StructType(list(fields))).options(**_STRICT).parquet(*paths), settings)
+        for fields, paths in by_schema.items()
+    ]
+    id_types = {frame.schema["doc_id"].dataType.simpleString() for frame in frames}
+    if "string" in id_types and len(id_types) > 1:
+        raise InputError(f"The files disagree on the type of {settings.id_column!r}: {', '.join(sorted(id_types))}.")
+    return reduce(lambda left, right: left.unionByName(right), frames)
+
+
+def literal_path(location: Location) -> str:
+    """Spark reads a path as a glob."""
+    return re.sub(r"([\\*?\[\]{}])", r"\\\1", location.uri)
+
+
+def _schema(file: InputFile) -> pa.Schema:
+    try:
+        tail = file.location.read(max(file.size - 8, 0))
+        if tail[4:] == _MAGIC and (length := int.from_bytes(tail[:4], "little") + 8) < file.size:
+            return pq.read_schema(pa.BufferReader(_MAGIC + file.location.read(file.size - length)))
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"{file.location} cannot be read as Parquet: {error}") from None
+    if reader := _OTHER_FORMATS.get(file.location.uri.lower().removesuffix(".gz").rpartition(".")[2]):
+        raise InputError(
+            f"{file.location} is {reader.upper()}, not Parquet. Convert it, or pass it from Python as a DataFrame: "
+            f"sparktopics.index(spark.read.{reader}(...), library)."
+        )
+    raise InputError(f"{file.location} is not a Parquet file, or it is cut short.")
+
+
+def _spark_type(kind: pa.DataType, name: str) -> DataType:
+    types = pa.types
+    if types.is_dictionary(kind):
+        return _spark_type(kind.value_type, name)
+    if types.is_list(kind) or types.is_large_list(kind) or types.is_fixed_size_list(kind):
+        return ArrayType(_spark_type(kind.value_type, name))
+    if types.is_large_string(kind) or types.is_string_view(kind):
+        return StringType()
+    if types.is_large_binary(kind) or types.is_binary_view(kind):
+        return BinaryType()
+    if types.is_unsigned_integer(kind):
+        return _UNSIGNED[kind.bit_width]
+    try:
+        return from_arrow_type(kind)
+    except TypeError:
+        raise InputError(f"The column {name!r} has the type {kind}, which Spark cannot read.") from None

@@ -1,0 +1,50 @@
+"""Checking the ids, and dealing the documents into partitions by them."""
+
+import math
+from typing import NamedTuple
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from sparktopics.errors import InputError
+from sparktopics.settings import Settings
+
+_EXAMPLES = 5
+
+
+class Spread(NamedTuple):
+    rows: DataFrame  # doc_id, content_hash, draw, content
+    documents: int
+    partitions: int
+
+
+def spread_out(documents: DataFrame, settings: Settings) -> Spread:
+    """Partition `select_documents`' rows by id, and sort them by draw.
+
+    A draw is uniform on [0, 1) and depends on the id and the seed alone. Every sample is "the documents with a draw
+    below some bound", so it is the same whatever the files, the row order or the partitions.
+    """
+    count = _count_unique_ids(documents, settings.id_column)
+    partitions = automatic_partitions(count) if settings.partitions == "auto" else settings.partitions
+    bits = F.xxhash64(F.col("doc_id").cast("string"), F.lit(settings.seed).cast("long"))
+    drawn = documents.repartition(partitions, "doc_id").withColumn("draw", F.shiftrightunsigned(bits, 11) / 2.0**53)
+    content_hash = F.xxhash64("content").alias("content_hash")
+    rows = drawn.sortWithinPartitions("draw", "doc_id").select("doc_id", content_hash, "draw", "content")
+    return Spread(rows, count, partitions)
+
+
+def automatic_partitions(documents: int) -> int:
+    """A power of two, so that they divide evenly among cores; at most about 20,000 documents in each."""
+    return 2 ** math.ceil(math.log2(max(documents / 20_000, min(documents / 1_000, 8), 2)))
+
+
+def _count_unique_ids(documents: DataFrame, id_column: str) -> int:
+    by_id, is_repeated = documents.groupBy("doc_id").count(), F.col("count") > 1
+    nulls_of_id = F.when(F.col("doc_id").isNull(), F.col("count"))
+    ((total, nulls, repeated),) = by_id.agg(F.sum("count"), F.sum(nulls_of_id), F.count_if(is_repeated)).collect()
+    if nulls:
+        raise InputError(f"The id column {id_column!r} is null in {nulls:,} of {total:,} rows.")
+    if repeated:
+        examples = ", ".join(repr(row.doc_id) for row in by_id.where(is_repeated).orderBy("doc_id").take(_EXAMPLES))
+        raise InputError(f"Ids must be unique, but {id_column!r} has {repeated:,} repeated, such as {examples}.")
+    return total or 0

@@ -1,0 +1,1 @@
+"""numba loops on bare arrays. Nothing here knows about Spark, text or files."""

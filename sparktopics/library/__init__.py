@@ -1,0 +1,1 @@
+"""A library on disk: its format, its versions, and publishing."""

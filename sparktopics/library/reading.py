@@ -1,0 +1,79 @@
+"""Reading a published version."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
+
+from sparktopics.errors import LibraryError
+from sparktopics.library import layout
+from sparktopics.storage.location import Location
+
+if TYPE_CHECKING:
+    from sparktopics.model.scoring import Model
+
+
+class Library:
+    """The version that was current when the library was opened. Tables come as Arrow, with no JVM."""
+
+    def __init__(self, root: Location, version: str | None = None) -> None:
+        if not layout.is_library(root):
+            problem = "does not exist" if root.entry() is None else f"is not a library: it has no {layout.IDENTITY}"
+            raise LibraryError(f"{root} {problem}.")
+        if (version := version or layout.current_version(root)) is None:
+            raise LibraryError(f"The library {root} has no published version yet.")
+        self.root, self.version = root, version
+        self.manifest: dict[str, Any] = layout.read_manifest(root / version)
+
+    def __repr__(self) -> str:
+        return f"<Library {self.root} at {self.version}>"
+
+    @property
+    def versions(self) -> list[str]:
+        """The published versions that are still on disk, up to this one, oldest first."""
+        found, parent = [self.version], self.manifest["parent"]
+        while parent and (self.root / parent / layout.MANIFEST).entry():
+            found.insert(0, parent)
+            parent = layout.read_manifest(self.root / parent)["parent"]
+        return found
+
+    @cached_property
+    def model(self) -> Model:
+        from sparktopics.library.model_files import read_model  # brings numba, which the tables do without
+
+        return read_model(self.root / self.version / "model", self.manifest["model_checksums"])
+
+    def uri(self, table: str) -> str:
+        """Where a table is, for `spark.read.parquet` and other readers."""
+        return self._folder(table).uri
+
+    def parts(self, table: str, columns: list[str] | None = None) -> Iterator[pa.Table]:
+        """A table one file at a time, for when it is too large to hold."""
+        return layout.table_parts(self._folder(table), columns)
+
+    def table(self, name: str, columns: list[str] | None = None) -> pa.Table:
+        return pa.concat_tables(self.parts(name, columns))
+
+    @property
+    def documents(self) -> pa.Table:
+        return self.table("documents")
+
+    @property
+    def topics(self) -> pa.Table:
+        return self.table("topics")
+
+    @property
+    def clusters(self) -> pa.Table:
+        return self.table("clusters")
+
+    @property
+    def hierarchy(self) -> pa.Table:
+        return self.table("hierarchy")
+
+    def _folder(self, table: str) -> Location:
+        if table not in layout.TABLES:
+            raise LibraryError(f"There is no table {table!r}. The tables are: {', '.join(layout.TABLES)}.")
+        return self.root / self.version / table

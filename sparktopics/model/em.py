@@ -1,0 +1,72 @@
+"""The two halves of an EM round: statistics of some documents, and the model that they imply."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.special import digamma
+
+from sparktopics.kernels.document import MOST_TOPICS
+from sparktopics.kernels.estep import UNIT, Tally, add_statistics
+from sparktopics.kernels.sparse import Integers, Rows
+from sparktopics.model.topics import Topics, dense_terms
+
+#: A smaller expected count is dropped, which keeps the model sparse.
+LEAST_COUNT = 0.02
+#: Pseudo-draws that keep an unused topic's alpha above zero.
+PRIOR_DRAWS = 0.1
+
+
+class Statistics(NamedTuple):
+    """Whole UNITs, as in `Tally`, so that those of several partitions add up exactly."""
+
+    won: Any  # W x K, sparse
+    by_prior: Integers  # W
+    draws: Integers  # K
+    exposure: Integers  # 1: the sum over documents of digamma(length + sum of alpha) - digamma(sum of alpha)
+    documents: Integers  # 1
+
+
+def expect(blocks: Iterable[Rows], topics: Topics, blend: float) -> Statistics:
+    tables, shape = topics.tabulate(blend), (len(topics.smoothing), len(topics))
+    frequent = np.zeros((dense_terms(*shape), len(topics)), np.int64)
+    tally = Tally(frequent, np.empty((0, 3), np.int64), np.zeros(shape[0], np.int64), np.zeros(shape[1], np.int64))
+    won, concentration = sparse.csr_array(shape, dtype=np.int64), float(topics.alpha.sum())
+    exposure, documents = np.zeros(1, np.int64), np.zeros(1, np.int64)
+    for bags in blocks:
+        if (needed := 2 * int(bags.sizes.max(initial=0)) * min(len(topics), MOST_TOPICS)) >= len(tally.rare):
+            tally = tally._replace(rare=np.empty((max(needed, 2**21), 3), np.int64))
+        done = 0
+        while done < bags.height:
+            done, filled = add_statistics(bags, done, tables, topics.method.training, tally)
+            terms, columns, units = tally.rare[:filled].T
+            won += sparse.coo_array((units, (terms.astype(np.int32), columns.astype(np.int32))), shape).tocsr()
+        exposure += int(np.rint((digamma(bags.sums() + concentration) - digamma(concentration)) * UNIT).sum())
+        documents += bags.height
+    head = sparse.csr_array(frequent)
+    head.resize(shape)
+    return Statistics(won + head, tally.by_prior, tally.draws, exposure, documents)
+
+
+def maximise(topics: Topics, statistics: Statistics) -> Topics:
+    """The next model, from statistics that were gathered under `topics`."""
+    old, size = topics.counts, len(topics)
+    pull = old.with_values(old.values * (topics.alpha * topics.factors()[0])[old.columns])
+    by_prior = pull.scaled(statistics.by_prior / UNIT / np.maximum(pull.sums(), 1e-30))
+    counts = Rows.of(statistics.won.astype(np.float32) / np.float32(UNIT) + by_prior.matrix(size))
+
+    # Minka's fixed point for a Dirichlet-multinomial, with expectations in place of observed counts.
+    draws = np.maximum(statistics.draws / UNIT + np.bincount(by_prior.columns, by_prior.values, size), 0)
+    alpha = (draws + PRIOR_DRAWS) / max(statistics.exposure[0] / UNIT, 1.0)
+    return replace(topics, counts=counts.where(counts.values >= LEAST_COUNT), alpha=alpha.astype(np.float32))
+
+
+def extrapolate(former: Topics, latest: Topics) -> Topics:
+    """Go on in the direction of the last round, as EM moves the same way for many. Each term keeps its total."""
+    if not (momentum := np.float32(latest.method.momentum)):
+        return latest
+    new, old = latest.counts.matrix(len(latest)), former.counts.matrix(len(latest))
+    ahead = Rows.of((new * (1 + momentum) - old * momentum).maximum(new * np.float32(0.3)))
+    return replace(latest, counts=ahead.scaled(latest.counts.sums() / np.maximum(ahead.sums(), 1e-30)))

@@ -1,0 +1,126 @@
+"""Spherical k-means and greedy merging, which the start, the clusters and the hierarchy share."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from sparktopics.kernels.sparse import Integers, Rows, product
+
+#: A centroid's entries below this share of its length hardly move a cosine, and cost most of the time.
+LEAST_ENTRY = 0.01
+
+
+def group_sums(points: Any, groups: Integers, count: int) -> Any:
+    """The sum of each group's rows of `points`, which is sparse or dense."""
+    members = (groups.astype(np.int32), np.arange(len(groups), dtype=np.int32))
+    return sparse.csr_array((np.ones(len(groups), np.float32), members), (count, len(groups))) @ points
+
+
+def centroids_of(sums: Any) -> Rows:
+    """From sparse sums (groups x W) to their directions (W x groups), less the smallest entries."""
+    rows = Rows.of(sums)
+    unit = rows.scaled(1 / np.sqrt(np.maximum(rows.with_values(rows.values**2).sums(), 1e-30)))
+    return Rows.of(unit.where(unit.values >= LEAST_ENTRY).matrix(sums.shape[1]).T)
+
+
+def nearest(vectors: Rows, centroids: Rows, count: int) -> tuple[Integers, NDArray[np.float32]]:
+    """Each vector's nearest centroid, and the cosine to it."""
+    groups, cosines = np.empty(vectors.height, np.int64), np.empty(vectors.height, np.float32)
+    for first in range(0, vectors.height, 1024):
+        scores = product(vectors.span(first, first + 1024), centroids, count)
+        groups[first : first + 1024], cosines[first : first + 1024] = scores.argmax(1), scores.max(1)
+    return groups, cosines
+
+
+def fill_empty(groups: Integers, fit: NDArray[Any], count: int) -> Integers:
+    """Give each empty group the worst-fitting point that its own group can spare."""
+    sizes, groups = np.bincount(groups, minlength=count), groups.copy()
+    if empty := list(np.flatnonzero(sizes == 0)):
+        for point in np.argsort(fit, kind="stable"):
+            if sizes[groups[point]] > 1:
+                sizes[groups[point]] -= 1
+                groups[point] = empty.pop()
+                if not empty:
+                    break
+    return groups
+
+
+def refine(vectors: Rows, width: int, groups: Integers, count: int, rounds: int) -> Integers:
+    """Rounds of spherical k-means on sparse vectors."""
+    points = vectors.matrix(width)
+    for _ in range(rounds):
+        groups = fill_empty(*nearest(vectors, centroids_of(group_sums(points, groups, count)), count), count)
+    return groups
+
+
+def cluster_points(points: NDArray[np.float32], count: int, seed: int) -> Integers:
+    """Spherical k-means on dense unit vectors, of which there are at least `count`."""
+
+    def settle(sums: NDArray[np.float32], rounds: int) -> Integers:
+        for _ in range(rounds):
+            scores = points @ unit_rows(sums).T
+            groups = fill_empty(scores.argmax(1), scores.max(1), len(sums))
+            sums = group_sums(points, groups, len(sums))
+        return groups
+
+    surplus = surplus_for(count, len(points), least=30)
+    groups = settle(points[np.random.default_rng(seed).choice(len(points), surplus, replace=False)], rounds=4)
+    sums = group_sums(points, groups, surplus)
+    return settle(group_sums(points, merge_to(sums @ sums.T, count)[groups], count), rounds=15)
+
+
+def surplus_for(count: int, points: int, least: int = 0) -> int:
+    """How many clusters to start with.
+
+    Random seeds miss small themes and double large ones, and k-means cannot repair that. So it makes a surplus of
+    clusters, and the closest are merged.
+    """
+    return min(max(count, min(3 * count, 3000), least), points)
+
+
+def unit_rows(points: NDArray[Any]) -> NDArray[np.float32]:
+    return (points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-30)).astype(np.float32)
+
+
+def merges(gram: NDArray[Any], families: Integers | None = None) -> Iterator[tuple[Integers, float]]:
+    """Merge groups two at a time, each time the pair whose members lose least cosine to their centroid.
+
+    `gram` holds the dot products of the groups' sums. Yields the groups' labels, from 0, and the loss after each merge.
+    Given `families`, only groups of one family are merged.
+    """
+    gram, size = np.array(gram, np.float64), len(gram)
+    labels, is_gone = np.arange(size), np.zeros(size, np.bool_)
+    family = np.zeros(size, np.int64) if families is None else families
+
+    def losses(group: int) -> NDArray[np.float64]:
+        squares = np.maximum(gram.diagonal(), 0)
+        together = np.sqrt(np.maximum(squares[group] + squares + 2 * gram[group], 0))
+        lost = np.sqrt(squares[group]) + np.sqrt(squares) - together
+        lost[is_gone | (family != family[group])] = lost[group] = np.inf
+        return lost
+
+    partner, least = np.zeros(size, np.int64), np.zeros(size)
+    outdated = np.arange(size)
+    for _ in range(size - len(set(family))):
+        for group in outdated:
+            lost = losses(group)
+            partner[group], least[group] = lost.argmin(), lost.min()
+        kept = int(least.argmin())
+        gone, loss = partner[kept], float(least[kept])
+        gram[kept] += gram[gone]
+        gram[:, kept] += gram[:, gone]
+        is_gone[gone], least[gone] = True, np.inf
+        labels[labels == gone] = kept
+        outdated = np.flatnonzero(~is_gone & ((partner == kept) | (partner == gone) | (losses(kept) < least)))
+        yield (np.cumsum(~is_gone) - 1)[labels], loss
+
+
+def merge_to(gram: NDArray[Any], count: int, families: Integers | None = None) -> Integers:
+    """The label of each group once they are merged into `count`."""
+    labels, steps = np.arange(len(gram)), merges(gram, families)
+    for _ in range(len(gram) - count):
+        labels, _ = next(steps)
+    return labels

@@ -1,0 +1,109 @@
+"""A whole model: from texts to the columns of `documents`, with no Spark."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from sparktopics.errors import InputError
+from sparktopics.kernels.sparse import Floats
+from sparktopics.model.clusters import ClusterRule
+from sparktopics.model.space import Reading, TopicSpace
+from sparktopics.model.strays import StrayRule
+from sparktopics.model.topics import Topics
+from sparktopics.model.tree import Tree
+from sparktopics.model.vocabulary import Documents, Vocabulary
+from sparktopics.model.zones import Zones
+from sparktopics.text.analyser import Analyser
+from sparktopics.text.languages import LANGUAGES
+from sparktopics.text.tokens import NO_LANGUAGE, given_tokens
+
+#: Strings; or lists of strings, for a model that was trained on a tokens column.
+Texts = Iterable[str | None] | Iterable[Sequence[str] | None]
+
+PLACEMENT = pa.schema(
+    {
+        "language": pa.string(),
+        "status": pa.string(),
+        "token_count": pa.int32(),
+        "known_share": pa.float32(),
+        "topics": pa.list_(pa.struct({"topic_id": pa.int32(), "weight": pa.float32()})),
+        "top_topic": pa.int32(),
+        "cluster": pa.int32(),
+        "path": pa.list_(pa.int32()),
+        "low_zone_share": pa.float32(),
+        "stray_score": pa.float32(),
+        "is_stray": pa.bool_(),
+        "stray_reason": pa.string(),
+    }
+)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    analyser: Analyser | None  # None if tokens are taken as they are
+    vocabulary: Vocabulary
+    topics: Topics
+    space: TopicSpace
+    zones: Zones
+    strays: StrayRule
+    clusters: ClusterRule
+    tree: Tree
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self.topics)} topics, {len(self.vocabulary)} terms, {len(self.clusters)} clusters"
+        return f"<Model {self.topics.kind}: {sizes}>"
+
+    def transform(self, texts: Texts) -> Floats:
+        """Each text's topic weights (texts x topics, by ascending topic_id), as in the `topics` column.
+
+        A text with no known term gets a row of NaN.
+        """
+        bags = self._encode(texts).bags
+        weights = self.topics.mixtures(bags).dense(len(self.topics))
+        weights[bags.sizes == 0] = np.nan
+        return weights
+
+    def place(self, texts: Texts) -> pa.Table:
+        """The columns that `sparktopics score` writes, less the id and the hash."""
+        return pa.table(self.columns(self._encode(texts), are_members=False), schema=PLACEMENT)
+
+    def columns(self, documents: Documents, are_members: bool) -> dict[str, pa.Array]:
+        """PLACEMENT's columns. `are_members` says that the documents are those that the model was fitted to."""
+        reading = Reading.of(documents, self.vocabulary, self.topics)
+        cosines = self.space.cosines(reading, are_members)
+        return (
+            _reading_columns(reading)
+            | self.clusters.columns(reading)
+            | self.tree.columns(reading, cosines)
+            | self.zones.columns(reading, self.topics.alpha)
+            | self.strays.columns(reading, cosines)
+        )
+
+    def _encode(self, texts: Texts) -> Documents:
+        if isinstance(texts, str):
+            raise InputError('Pass a list of texts, as in ["a text"], not one string.')
+        items: list = texts.to_pylist() if isinstance(texts, pa.Array | pa.ChunkedArray) else list(texts)
+        if self.analyser is None:
+            if any(isinstance(item, str) for item in items):
+                raise InputError("This model was trained on a tokens column: pass each document as a list of tokens.")
+            return self.vocabulary.encode(given_tokens(pa.array(items, pa.list_(pa.string()))))
+        for item in items:
+            if item is not None and not isinstance(item, str):
+                raise InputError(f"A text must be a string or None, but one is a {type(item).__name__}.")
+        return self.vocabulary.encode(self.analyser.analyse(items))
+
+
+def _reading_columns(reading: Reading) -> dict[str, pa.Array]:
+    documents, mixtures = reading.documents, reading.mixtures
+    is_empty = documents.token_count == 0
+    entries = pa.StructArray.from_arrays([mixtures.columns, mixtures.values], ["topic_id", "weight"])
+    return {
+        "language": pa.array(np.take(LANGUAGES, documents.language), mask=documents.language == NO_LANGUAGE),
+        "status": pa.array(np.select([reading.is_ok, is_empty], ["ok", "empty"], "unknown_terms")),
+        "token_count": pa.array(documents.token_count.astype(np.int32)),
+        "known_share": pa.array(reading.known_share, mask=is_empty),
+        "topics": pa.ListArray.from_arrays(mixtures.starts.astype(np.int32), entries, mask=pa.array(~reading.is_ok)),
+        "top_topic": reading.column(np.append(mixtures.columns, np.int32(0))[mixtures.starts[:-1]]),
+    }

@@ -1,0 +1,82 @@
+"""Documents and topics side by side in tf-idf space."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from sparktopics.kernels.sparse import Floats, Rows, product
+from sparktopics.model.topics import Topics
+from sparktopics.model.vocabulary import Documents, Vocabulary
+
+#: A document adds to the centroids of the topics that have at least this share of it.
+MEMBER_SHARE = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """Documents as a model sees them: what every stage works from."""
+
+    documents: Documents
+    mixtures: Rows  # D x K
+    vectors: Rows  # D x W
+
+    @staticmethod
+    def of(documents: Documents, vocabulary: Vocabulary, topics: Topics) -> "Reading":
+        return Reading(documents, topics.mixtures(documents.bags), vocabulary.vectors(documents))
+
+    def take(self, rows: NDArray[Any]) -> "Reading":
+        return Reading(self.documents.take(rows), self.mixtures.take(rows), self.vectors.take(rows))
+
+    @property
+    def memberships(self) -> Rows:
+        return self.mixtures.where(self.mixtures.values >= MEMBER_SHARE)
+
+    @cached_property
+    def is_ok(self) -> NDArray[np.bool_]:
+        """Whether the document has a known term."""
+        return self.documents.bags.sizes > 0
+
+    @cached_property
+    def known_share(self) -> Floats:
+        return (self.documents.bags.sums() / np.maximum(self.documents.token_count, 1)).astype(np.float32)
+
+    def column(self, values: NDArray[Any]) -> pa.Array:
+        """A value per document, null where there are no topics."""
+        return pa.array(values, mask=~self.is_ok)
+
+
+@dataclass(frozen=True, eq=False)
+class TopicSpace:
+    """A topic's centroid is the sum of its documents' vectors, each weighted by the topic's share of it."""
+
+    sums: Rows  # W x K
+    size: int  # K
+
+    @cached_property
+    def squares(self) -> Floats:
+        return np.bincount(self.sums.columns, self.sums.values**2, self.size).astype(np.float32)
+
+    def gram(self) -> NDArray[np.float64]:
+        """The dot products of the centroids (K x K)."""
+        sums = self.sums.matrix(self.size)
+        gram = np.zeros((self.size, self.size))
+        for first in range(0, sums.shape[0], 4096):
+            rows = sums[first : first + 4096].toarray().astype(np.float64)
+            gram += rows.T @ rows
+        return gram
+
+    def cosines(self, reading: Reading, are_members: bool) -> Floats:
+        """D x K. Members helped to make the centroids, so their own part is taken out first."""
+        dots = product(reading.vectors, self.sums, self.size)
+        squares = np.tile(self.squares, (len(dots), 1))
+        if are_members:
+            own, vectors = reading.memberships, reading.vectors
+            cells, own_square = (own.owners, own.columns), vectors.with_values(vectors.values**2).sums()[own.owners]
+            squares[cells] += own.values * (own.values * own_square - 2 * dots[cells])
+            dots[cells] -= own.values * own_square
+        # The constant keeps rounding noise from passing for a cosine when little is left of a centroid.
+        return np.maximum(dots, 0) / np.sqrt(np.maximum(squares, 0) + np.float32(0.01))

@@ -1,0 +1,49 @@
+"""How strange a document is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from sparktopics.kernels.sparse import Floats
+from sparktopics.model.space import Reading
+
+_SHORT_TOKENS = 5
+_LEAST_KNOWN_SHARE = 0.5
+
+
+def remoteness(cosines: Floats) -> NDArray[np.float64]:
+    """Minus the log of the mean cosine to the nearest topic centroids: five, or a quarter of the topics if fewer."""
+    count = min(5, -(-cosines.shape[1] // 4))
+    nearest = np.sort(np.partition(cosines, -count, axis=1)[:, -count:], axis=1)
+    return -np.log(nearest.mean(1, dtype=np.float64) + 0.01)
+
+
+def log_lengths(reading: Reading) -> NDArray[np.float64]:
+    return np.log(np.maximum(reading.documents.token_count, 1))
+
+
+@dataclass(frozen=True)
+class StrayRule:
+    """The score is remoteness in robust standard deviations from that of documents of the same length."""
+
+    log_lengths: list[float]
+    centres: list[float]  # the usual remoteness at those lengths
+    spread: float
+    threshold: float
+
+    def scores(self, reading: Reading, cosines: Floats) -> Floats:
+        usual = np.interp(log_lengths(reading), self.log_lengths, self.centres)
+        return ((remoteness(cosines) - usual) / self.spread).astype(np.float32)
+
+    def columns(self, reading: Reading, cosines: Floats) -> dict[str, pa.Array]:
+        scores = self.scores(reading, cosines)
+        is_stray = reading.is_ok & (scores > self.threshold)
+        causes = [reading.documents.token_count < _SHORT_TOKENS, reading.known_share < _LEAST_KNOWN_SHARE]
+        reasons = np.select(causes, ["too_short", "unknown_terms"], "off_topic")
+        return {
+            "stray_score": reading.column(scores),
+            "is_stray": reading.column(is_stray),
+            "stray_reason": pa.array(reasons, pa.string(), mask=~is_stray),
+        }

@@ -1,0 +1,125 @@
+"""A topic model, and inference with it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparktopics.kernels import estep
+from sparktopics.kernels.document import Rule
+from sparktopics.kernels.sparse import Floats, Integers, Rows
+from sparktopics.kernels.tables import Tables, tabulate
+
+#: beta: the mean pseudo-count of a term in a topic.
+BETA = 0.01
+#: Lighter topics are left out of a published mixture.
+LEAST_WEIGHT = 0.01
+
+
+class Method(NamedTuple):
+    """What tells one kind of model from another."""
+
+    training: Rule
+    inference: Rule
+    blend: float  # the share of the corpus's own term distribution in every topic while training
+    momentum: float  # the share of the last round's move that is made again
+    patience: int  # rounds without progress before training stops
+
+
+METHODS = {
+    "lda": Method(
+        training=Rule(steps=8, candidates=20, negligible=0.2, prior=1.0, leave_out=1.0, sparsity=0.7, own_counts=2.0),
+        inference=Rule(steps=12, candidates=24, negligible=0.1, prior=1.0, leave_out=1.0, sparsity=0.7, own_counts=0.0),
+        blend=0.1,
+        momentum=0.8,
+        patience=6,
+    ),
+    "plsa": Method(
+        training=Rule(steps=8, candidates=24, negligible=0.05, prior=0.0, leave_out=0.0, sparsity=0.0, own_counts=0.0),
+        inference=Rule(
+            steps=20, candidates=24, negligible=0.05, prior=0.0, leave_out=0.0, sparsity=0.0, own_counts=0.0
+        ),
+        blend=0.0,
+        momentum=0.0,
+        patience=2,
+    ),
+}
+
+
+def smoothing_for(token_counts: Integers) -> Floats:
+    """How pseudo-counts are spread over the terms: halfway, on a log scale, between evenly and by frequency."""
+    roots = np.sqrt(token_counts)
+    return (roots / roots.sum()).astype(np.float32)
+
+
+def dense_terms(terms: int, topics: int) -> int:
+    """How many of the most frequent terms get dense rows in the E-step's tables and tallies."""
+    return min(terms, 8192, 2**23 // topics)
+
+
+@dataclass(frozen=True, eq=False)
+class Topics:
+    """phi[w, k] = p(w | k) ∝ counts[w, k] + BETA * W * smoothing[w]."""
+
+    kind: str
+    counts: Rows  # W x K expected tokens
+    alpha: Floats  # K: the Dirichlet prior of mixtures; for PLSA, a Dirichlet fitted to them
+    smoothing: Floats  # W, summing to 1
+
+    def __len__(self) -> int:
+        return len(self.alpha)
+
+    @property
+    def method(self) -> Method:
+        return METHODS[self.kind]
+
+    @cached_property
+    def tokens(self) -> NDArray[np.float64]:
+        return np.bincount(self.counts.columns, self.counts.values, len(self))
+
+    def by_prevalence(self) -> "Topics":
+        """The same topics, the most used first."""
+        order = np.argsort(-self.tokens, kind="stable")
+        columns = np.argsort(order).astype(np.int32)[self.counts.columns]
+        return replace(self, counts=self.counts._replace(columns=columns), alpha=self.alpha[order])
+
+    def __getstate__(self) -> dict[str, object]:
+        """Leave out what is cached: it is quicker to make than to send."""
+        return {name: self.__dict__[name] for name in self.__dataclass_fields__}
+
+    def factors(self, blend: float = 0.0) -> tuple[Floats, Floats]:
+        """`scale` and `floor` of `Tables`, with `blend` of each topic given over to the smoothing."""
+        pseudo_tokens = BETA * len(self.smoothing)
+        scale = (1 - blend) / (self.tokens + pseudo_tokens)
+        return scale.astype(np.float32), (blend + scale * pseudo_tokens).astype(np.float32)
+
+    def tabulate(self, blend: float) -> Tables:
+        dense = dense_terms(len(self.smoothing), len(self))
+        return tabulate(self.counts, *self.factors(blend), self.smoothing, self.alpha, dense)
+
+    @cached_property
+    def tables(self) -> Tables:
+        return self.tabulate(0.0)
+
+    def weights(self, first: int = 0, last: int | None = None) -> Floats:
+        """phi, dense, for the terms from `first` up to `last`."""
+        scale, floor = self.factors()
+        smoothing = self.smoothing[first:last]
+        return self.counts.span(first, first + len(smoothing)).dense(len(self)) * scale + np.outer(smoothing, floor)
+
+    def infer(self, bags: Rows) -> Rows:
+        """Expected tokens per topic (D x K). A document's row depends on that document alone."""
+        return estep.infer(bags, self.tables, self.method.inference)
+
+    def mixtures(self, bags: Rows) -> Rows:
+        """Each document's shares of LEAST_WEIGHT and more, heaviest first. One with no known term has none."""
+        tokens = self.infer(bags)
+        shares = tokens.scaled(1 / np.maximum(tokens.sums(), 1e-30))
+        # Positive floats sort as their bits do.
+        order = np.argsort((shares.owners << 32) - shares.values.view(np.int32), kind="stable")
+        shares = Rows(shares.starts, shares.columns[order], shares.values[order])
+        keep = shares.values >= LEAST_WEIGHT
+        keep[shares.starts[:-1][shares.sizes > 0]] = True
+        return shares.where(keep)

@@ -1,0 +1,32 @@
+"""The tree over the topics, and a document's way down it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from sparktopics.kernels.sparse import Floats
+from sparktopics.model.space import Reading
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    paths: NDArray[np.int32]  # K x depth: each topic's node ids, coarsest first, ending in its own
+    is_background: NDArray[np.bool_]  # K; never all of them
+
+    def leaves(self, reading: Reading, cosines: Floats) -> NDArray[np.intp]:
+        """At each level, take the child whose subject topics have most of the document."""
+        # The cosines, scaled far below any weight, decide for a document that has only background topics.
+        weights = (reading.mixtures.dense(len(self.paths)) + 1e-6 * cosines + 1e-12) * ~self.is_background
+        for nodes in self.paths.T[:-1]:
+            order = np.argsort(nodes, kind="stable")
+            ids, firsts = np.unique(nodes[order], return_index=True)
+            heaviest = np.add.reduceat(weights[:, order], firsts, axis=1).argmax(1)
+            weights *= nodes == ids[heaviest, None]
+        return weights.argmax(1)
+
+    def columns(self, reading: Reading, cosines: Floats) -> dict[str, pa.Array]:
+        nodes = self.paths[self.leaves(reading, cosines)[reading.is_ok]].ravel()
+        offsets = np.concatenate([[0], np.cumsum(reading.is_ok) * self.paths.shape[1]]).astype(np.int32)
+        return {"path": pa.ListArray.from_arrays(offsets, nodes, mask=pa.array(~reading.is_ok))}

@@ -1,0 +1,74 @@
+"""The terms that a model knows, and documents counted by them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparktopics.kernels.sparse import Floats, Integers, Rows, count_pairs
+from sparktopics.text.tokens import Tokens
+
+_RARE, _TOO_COMMON = -1, -2
+
+
+class Documents(NamedTuple):
+    bags: Rows  # D x W counts
+    token_count: Integers  # terms outside the vocabulary included
+    rare_weight: Floats  # the sum of (1 + ln count)^2 over terms too rare for the vocabulary
+    language: NDArray[np.int8]
+
+    @staticmethod
+    def stack(parts: "list[Documents]") -> "Documents":
+        bags, *columns = zip(*parts, strict=True)
+        return Documents(Rows.stack(list(bags)), *map(np.concatenate, columns))
+
+    def take(self, rows: NDArray[Any]) -> "Documents":
+        return Documents(self.bags.take(rows), self.token_count[rows], self.rare_weight[rows], self.language[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """Terms by falling document count, and by term where those tie."""
+
+    terms: list[str]
+    displays: list[str]
+    document_counts: Integers
+    token_counts: Integers
+    too_common: list[str]
+    documents: int
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return dict(zip(self.terms, range(len(self)), strict=True)) | dict.fromkeys(self.too_common, _TOO_COMMON)
+
+    @cached_property
+    def _idf(self) -> Floats:
+        return (1 + np.log((1 + self.documents) / (1 + self.document_counts))).astype(np.float32)
+
+    def encode(self, tokens: Tokens) -> Documents:
+        lookup, size, height = self._numbers.get, len(self), len(tokens.language)
+        numbers = np.array([lookup(term, _RARE) for term in tokens.terms], np.int32)
+        rare = np.flatnonzero(numbers == _RARE)
+        numbers[rare] = size + 1 + rare
+        numbers[numbers == _TOO_COMMON] = size
+        counts = count_pairs(tokens.owners, numbers[tokens.term_of][tokens.words], height)
+        rare_counts = counts.where(counts.columns > size)
+        # Sorted, since the order of rare terms depends on the batch, and a sum's rounding on its order.
+        repeats = count_pairs(rare_counts.owners, rare_counts.values.astype(np.int64), height)
+        rare_weight = repeats.with_values(repeats.values * (1 + np.log(repeats.columns)) ** 2).sums()
+        token_count = tokens.starts[1:] - tokens.starts[:-1]
+        bags = counts.where(counts.columns < size)
+        return Documents(bags, token_count, rare_weight.astype(np.float32), tokens.language)
+
+    def vectors(self, documents: Documents) -> Rows:
+        """Sublinear tf-idf of unit length. Rare terms count towards the length, though they have no column."""
+        bags = documents.bags
+        weights = bags.with_values((1 + np.log(bags.values)) * self._idf[bags.columns])
+        rare_idf = 1 + np.log((1 + self.documents) / 2)
+        squares = weights.with_values(weights.values**2).sums() + documents.rare_weight * rare_idf**2
+        return weights.scaled(1 / np.sqrt(np.maximum(squares, 1e-30)))

@@ -1,0 +1,1 @@
+"""The jobs: they read, call the layers above, and write."""

@@ -1,0 +1,46 @@
+"""Getting a session, with the kernels made ready while the JVM starts."""
+
+from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import numpy as np
+from pyspark.sql import SparkSession
+
+from sparktopics.model import em
+from sparktopics.model.measures import Completion
+from sparktopics.model.start import FIRST_BLEND, start_topics
+from sparktopics.model.vocabulary import Vocabulary
+from sparktopics.spark.session import running_session, start_session
+from sparktopics.text.analyser import Analyser
+
+
+def ready_session(spark_settings: Mapping[str, str]) -> SparkSession:
+    """The running session if there is one, which is left as it is."""
+    with ThreadPoolExecutor(1) as pool:
+        compiled = pool.submit(compile_kernels)
+        spark = running_session() or start_session(spark_settings)
+        compiled.result()
+    return spark
+
+
+@contextmanager
+def session_for_command(spark_settings: Mapping[str, str]) -> Iterator[SparkSession]:
+    """Stops the session afterwards, unless it was running before."""
+    is_ours = running_session() is None
+    spark = ready_session(spark_settings)
+    try:
+        yield spark
+    finally:
+        if is_ours:
+            spark.stop()
+
+
+def compile_kernels() -> None:
+    """Run each kernel once. On a cold cache that compiles it here, where workers on this machine will find it."""
+    counts = np.ones(2, np.int64)
+    vocabulary = Vocabulary(["aa", "bb"], ["aa", "bb"], counts, counts, [], documents=1)
+    documents = vocabulary.encode(Analyser("none", frozenset()).analyse(["aa bb"]))
+    topics = start_topics("lda", documents, vocabulary, count=1, seed=0)
+    em.expect([documents.bags], topics, FIRST_BLEND)
+    Completion.of(documents.bags, seed=0).perplexity(topics)

@@ -1,0 +1,49 @@
+"""Telling the user how a run is going, and timing its stages."""
+
+import logging
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+log = logging.getLogger("sparktopics")
+
+
+class Round(NamedTuple):
+    number: int
+    documents: int
+    perplexity: float | None  # on held-out documents; the last round trains on those too, and has none
+    seconds: float
+
+    def __str__(self) -> str:
+        fit = "held-out documents included" if self.perplexity is None else f"held-out perplexity {self.perplexity:.1f}"
+        return f"round {self.number}: {self.documents:,} documents, {fit}, {self.seconds:.2f} s"
+
+
+class Progress:
+    """Writes a log line per stage and round. Subclasses show the same events in other ways."""
+
+    def __init__(self) -> None:
+        self.seconds: dict[str, float] = {}
+        self.warnings: list[str] = []
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        self.began(name)
+        start = time.perf_counter()
+        yield
+        self.seconds[name] = round(self.seconds.get(name, 0) + time.perf_counter() - start, 3)
+        self.ended(name)
+
+    def warn(self, message: str) -> None:
+        self.warnings.append(message)
+        log.warning(message)
+
+    def began(self, stage: str) -> None:
+        log.debug("%s: started", stage)
+
+    def ended(self, stage: str) -> None:
+        log.info("%s: done in %.1f s", stage, self.seconds[stage])
+
+    def finished_round(self, record: Round) -> None:
+        log.info("%s", record)

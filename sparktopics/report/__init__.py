@@ -1,0 +1,1 @@
+"""What people see: terminal views of a library and of a run."""

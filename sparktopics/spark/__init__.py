@@ -1,0 +1,1 @@
+"""What the layers below need from Spark: a session, scoped caches and broadcasts, and an exact sum."""

@@ -1,0 +1,74 @@
+"""Finding the caller's Spark session, or starting one."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from py4j.protocol import Py4JJavaError
+from pyspark import SparkConf, SparkContext
+from pyspark.errors import PySparkException
+from pyspark.java_gateway import launch_gateway
+from pyspark.sql import SparkSession
+
+from sparktopics.errors import SettingsError, SparkTopicsError
+
+_QUIET = {"spark.app.name": "sparktopics", "spark.ui.showConsoleProgress": "false"}
+_ON_THIS_MACHINE = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
+
+
+def running_session() -> SparkSession | None:
+    is_running = SparkContext._active_spark_context is not None
+    return SparkSession.builder.getOrCreate() if is_running else None
+
+
+def start_session(settings: Mapping[str, str]) -> SparkSession:
+    """Under spark-submit, what was submitted beats `settings`; otherwise they beat our defaults."""
+    try:
+        if "PYSPARK_GATEWAY_PORT" in os.environ:
+            SparkContext._ensure_initialized()
+            conf = SparkConf()
+            for key, value in ({"spark.log.level": "ERROR"} | _QUIET | dict(settings)).items():
+                conf.setIfMissing(key, value)
+        else:
+            conf = SparkConf(loadDefaults=False).setAll(list((_defaults(settings) | dict(settings)).items()))
+            _launch_java(conf)
+        return SparkSession.builder.config(conf=conf).getOrCreate()
+    except Py4JJavaError as error:
+        raise SettingsError(f"Spark cannot start: {error.java_exception.getMessage()}") from None
+    except PySparkException as error:
+        raise SettingsError(f"Spark cannot start: {error}") from None
+
+
+def _defaults(settings: Mapping[str, str]) -> dict[str, str]:
+    master = settings.get("spark.master", "local[*]")
+    logging = Path(__file__).with_name("log4j2.properties").as_uri()
+    defaults = _QUIET | {
+        "spark.master": master,
+        "spark.driver.defaultJavaOptions": f"-Dlog4j2.configurationFile={logging}",
+    }
+    if not master.startswith("local"):
+        return defaults
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+    if "SPARK_DRIVER_MEMORY" not in os.environ:
+        # The Python workers live outside the JVM, and need the rest.
+        gigabytes = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+        defaults["spark.driver.memory"] = f"{max(1, round(gigabytes / 4))}g"
+    return defaults | _ON_THIS_MACHINE | {"spark.ui.enabled": "false"}
+
+
+def _launch_java(conf: SparkConf) -> None:
+    """Start the JVM with its output in a file: it prints notices that no setting turns off."""
+    if SparkContext._gateway is not None:
+        return
+    with tempfile.TemporaryFile("w+", errors="replace") as output:
+        try:
+            gateway = launch_gateway(conf, {"stdout": output, "stderr": output})
+        except PySparkException:
+            output.seek(0)
+            said = "\n".join(line for line in output.read().splitlines() if not line.startswith("\tat "))[-600:]
+            failure = SettingsError if "Master must" in said else SparkTopicsError
+            raise failure(f"Spark cannot start. It needs Java 17 or newer, and it said:\n{said}") from None
+    SparkContext._ensure_initialized(gateway=gateway)

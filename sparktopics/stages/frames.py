@@ -1,0 +1,78 @@
+"""Each stage on its own, as a function of DataFrames.
+
+`frame` has an id and text, and `model` is a library's. Its topics stand, and the stage is fitted afresh to `frame`.
+`settings` are those of `sparktopics.index`. Results that have a row per document are lazy.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from sparktopics.corpus.blocks import encoded
+from sparktopics.corpus.columns import select_documents
+from sparktopics.corpus.partitioning import spread_out
+from sparktopics.corpus.placing import check_content, place_texts
+from sparktopics.corpus.tokenising import tokenise
+from sparktopics.model.scoring import Model
+from sparktopics.model.zones import Zones
+from sparktopics.settings import Settings, flatten, validate
+from sparktopics.stages.clustering import fit_clusters
+from sparktopics.stages.hierarchy import fit_hierarchy
+from sparktopics.stages.strays import fit_strays
+from sparktopics.stages.survey import Survey, take_survey
+from sparktopics.stages.tables import take_census
+
+
+def zone_topics(topics: DataFrame) -> DataFrame:
+    """`topics`, which has a row per topic and the column `alpha`, with the column `zone`."""
+    zones = Zones.of(np.array([row.alpha for row in topics.select("alpha").collect()]))
+    zone = F.when(F.col("alpha") < zones.low_below, "low").when(F.col("alpha") > zones.high_above, "high")
+    return topics.withColumn("zone", zone.otherwise("middle"))
+
+
+def find_strays(frame: DataFrame, model: Model, **settings: Any) -> DataFrame:
+    """`doc_id`, `stray_score`, `is_stray` and `stray_reason`."""
+    chosen, documents, survey = _survey(frame, model, settings)
+    model = replace(model, space=survey.space, strays=fit_strays(survey, chosen.strays.threshold)[0])
+    return _place(documents, model).select("doc_id", "stray_score", "is_stray", "stray_reason")
+
+
+def cluster_documents(frame: DataFrame, model: Model, **settings: Any) -> tuple[DataFrame, DataFrame]:
+    """`doc_id` and `cluster`; and the `clusters` table."""
+    chosen, documents, survey = _survey(frame, model, settings)
+    clustering = fit_clusters(survey, fit_strays(survey, chosen.strays.threshold)[1], chosen)
+    model = replace(model, clusters=clustering.rule)
+    placed = _place(documents, model)
+    table = clustering.table(take_census(placed, model).cluster_sizes)
+    return placed.select("doc_id", "cluster"), _frame_of(frame.sparkSession, table)
+
+
+def build_hierarchy(frame: DataFrame, model: Model, **settings: Any) -> tuple[DataFrame, DataFrame]:
+    """`doc_id` and `path`; and the `hierarchy` table."""
+    chosen, documents, survey = _survey(frame, model, settings)
+    hierarchy = fit_hierarchy(survey, chosen)
+    model = replace(model, space=survey.space, tree=hierarchy.tree)
+    placed = _place(documents, model)
+    table = hierarchy.table(take_census(placed, model).leaf_sizes)
+    return placed.select("doc_id", "path"), _frame_of(frame.sparkSession, table)
+
+
+def _survey(frame: DataFrame, model: Model, settings: dict[str, Any]) -> tuple[Settings, DataFrame, Survey]:
+    chosen = validate(flatten(settings))
+    check_content(model, chosen)
+    documents = spread_out(select_documents(frame, chosen), chosen).rows
+    with encoded(tokenise(documents, model.analyser), model.vocabulary) as corpus:
+        return chosen, documents, take_survey(corpus, model.topics, chosen)
+
+
+def _place(documents: DataFrame, model: Model) -> DataFrame:
+    return place_texts(documents, lambda: model, are_members=True)
+
+
+def _frame_of(spark: SparkSession, table: pa.Table) -> DataFrame:
+    return spark.createDataFrame(table.to_pylist(), from_arrow_schema(table.schema))

@@ -1,0 +1,64 @@
+"""Locations that pyarrow reaches."""
+
+import os
+import posixpath
+import uuid
+from dataclasses import dataclass, replace
+from typing import Self
+
+from pyarrow import fs
+
+from sparktopics.storage.location import Entry, Location
+
+
+@dataclass(frozen=True)
+class ArrowLocation(Location):
+    system: fs.FileSystem
+    path: str
+    prefix: str  # of the URI, before `path`
+
+    @classmethod
+    def of(cls, name: str) -> Self:
+        if name.startswith("file:"):
+            name = "/" + name.removeprefix("file:").removeprefix("//localhost").lstrip("/")
+        if "://" not in name:
+            return cls(fs.LocalFileSystem(), os.path.abspath(os.path.expanduser(name)), "file://")
+        system, path = fs.FileSystem.from_uri(name.replace("s3a://", "s3://", 1))
+        path = path.rstrip("/")
+        return cls(system, path, name.partition("?")[0].rstrip("/").removesuffix(path))
+
+    @property
+    def uri(self) -> str:
+        return self.prefix + self.path
+
+    def __truediv__(self, name: str) -> Self:
+        return replace(self, path=posixpath.join(self.path, name))
+
+    def entry(self) -> Entry | None:
+        info = self.system.get_file_info(self.path)
+        return None if info.type == fs.FileType.NotFound else _entry(info)
+
+    def children(self) -> list[Entry]:
+        return sorted(map(_entry, self.system.get_file_info(fs.FileSelector(self.path))))
+
+    def read(self, offset: int = 0) -> bytes:
+        with self.system.open_input_file(self.path) as file:
+            return file.read_at(file.size() - offset, offset)
+
+    def write(self, data: bytes) -> None:
+        self.system.create_dir(posixpath.dirname(self.path))
+        with self.system.open_output_stream(self.path, compression=None) as file:
+            file.write(data)
+
+    def replace(self, data: bytes) -> None:
+        folder, name = posixpath.split(self.path)
+        draft = replace(self, path=f"{folder}/.{name}.{uuid.uuid4().hex}")
+        draft.write(data)
+        self.system.move(draft.path, self.path)
+
+    def remove_folder(self) -> None:
+        self.system.delete_dir(self.path)
+
+
+def _entry(info: fs.FileInfo) -> Entry:
+    return Entry(info.base_name, info.type == fs.FileType.Directory, info.size or 0)

@@ -1,0 +1,107 @@
+"""Locations that Spark's Hadoop client reaches, with Spark's own settings and credentials."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from py4j.protocol import Py4JJavaError
+from pyspark.sql import SparkSession
+
+from sparktopics.errors import InputError
+from sparktopics.storage.arrow import ArrowLocation
+from sparktopics.storage.location import Entry, Location, without_secrets
+
+#: On these, writing an object is atomic and renaming one is not.
+_OBJECT_STORES = frozenset(["s3", "s3a", "s3n", "gs", "oss", "cos", "cosn", "obs", "wasb", "wasbs"])
+
+
+def locate(spark: SparkSession, name: str) -> Location:
+    """A name without a scheme is on Spark's default file system."""
+    if not name:
+        raise InputError("A path is empty.")
+    hadoop: Any = spark._jvm.org.apache.hadoop  # type: ignore[union-attr]
+    conf = spark._jsparkSession.sessionState().newHadoopConf()
+    is_local = name.startswith("file:") or ("://" not in name and conf.get("fs.defaultFS").startswith("file:"))
+    if is_local:  # Hadoop's local file system would leave checksum files, which go stale when others write
+        return ArrowLocation.of(name)
+    try:
+        with _as_os_errors():
+            path = hadoop.fs.Path(name)
+            system = path.getFileSystem(conf)
+            return HadoopLocation(spark, system, system.makeQualified(path))
+    except OSError as error:
+        raise InputError(f"Spark cannot reach {without_secrets(name)}: {error}") from None
+
+
+@contextmanager
+def _as_os_errors() -> Iterator[None]:
+    try:
+        yield
+    except Py4JJavaError as error:
+        raise OSError(without_secrets(error.java_exception.toString())) from None
+
+
+@dataclass(frozen=True)
+class HadoopLocation(Location):
+    spark: SparkSession
+    system: Any
+    path: Any
+
+    @property
+    def _apache(self) -> Any:
+        return self.spark._jvm.org.apache  # type: ignore[union-attr]
+
+    @property
+    def uri(self) -> str:
+        return self.path.toString()
+
+    def __truediv__(self, name: str) -> Self:
+        return replace(self, path=self._apache.hadoop.fs.Path(f"{self.uri}/{name}"))
+
+    @_as_os_errors()
+    def entry(self) -> Entry | None:
+        return _entry(self.system.getFileStatus(self.path)) if self.system.exists(self.path) else None
+
+    @_as_os_errors()
+    def children(self) -> list[Entry]:
+        return sorted(map(_entry, self.system.listStatus(self.path)))
+
+    @_as_os_errors()
+    def read(self, offset: int = 0) -> bytes:
+        stream = self.system.open(self.path)
+        try:
+            stream.seek(offset)
+            return bytes(self._apache.commons.io.IOUtils.toByteArray(stream))
+        finally:
+            stream.close()
+
+    @_as_os_errors()
+    def write(self, data: bytes) -> None:
+        stream = self.system.create(self.path, True)
+        try:
+            stream.write(data)
+        finally:
+            stream.close()
+
+    @_as_os_errors()
+    def replace(self, data: bytes) -> None:
+        if self.path.toUri().getScheme() in _OBJECT_STORES:
+            self.write(data)
+            return
+        draft = replace(self, path=self.path.getParent()) / f".{self.path.getName()}.{uuid.uuid4().hex}"
+        draft.write(data)
+        # FileSystem.rename refuses an existing target on HDFS; FileContext can overwrite it atomically.
+        fs, gateway = self._apache.hadoop.fs, self.spark.sparkContext._gateway
+        options = gateway.new_array(fs.Options.Rename, 1)  # type: ignore[union-attr]
+        options[0] = fs.Options.Rename.OVERWRITE
+        fs.FileContext.getFileContext(self.path.toUri(), self.system.getConf()).rename(draft.path, self.path, options)
+
+    @_as_os_errors()
+    def remove_folder(self) -> None:
+        self.system.delete(self.path, True)
+
+
+def _entry(status: Any) -> Entry:
+    return Entry(status.getPath().getName(), status.isDirectory(), status.getLen())

@@ -1,0 +1,60 @@
+"""A file or folder on any file system."""
+
+import re
+from abc import ABC, abstractmethod
+from typing import NamedTuple, Self
+
+_CREDENTIALS = re.compile(r"(?<=://)[^/@]*:[^@]*@|\?.*$")
+
+
+def without_secrets(uri: str) -> str:
+    return _CREDENTIALS.sub("", uri) if "://" in uri else uri
+
+
+class Entry(NamedTuple):
+    name: str
+    is_folder: bool
+    size: int
+
+
+class Location(ABC):
+    """Failures are OSErrors."""
+
+    @property
+    @abstractmethod
+    def uri(self) -> str:
+        """The name that Spark knows it by."""
+
+    @abstractmethod
+    def __truediv__(self, name: str) -> Self: ...
+
+    @abstractmethod
+    def entry(self) -> Entry | None:
+        """None if nothing is there."""
+
+    @abstractmethod
+    def children(self) -> list[Entry]:
+        """By name."""
+
+    @abstractmethod
+    def read(self, offset: int = 0) -> bytes:
+        """From `offset` to the end."""
+
+    @abstractmethod
+    def write(self, data: bytes) -> None:
+        """Make the file, and its folders."""
+
+    @abstractmethod
+    def replace(self, data: bytes) -> None:
+        """Write so that a reader sees the old content or the new, and nothing in between."""
+
+    @abstractmethod
+    def remove_folder(self) -> None: ...
+
+    def __str__(self) -> str:
+        return without_secrets(self.uri).removeprefix("file://")
+
+    def is_vacant(self) -> bool:
+        """Whether there is nothing here, or an empty folder."""
+        entry = self.entry()
+        return entry is None or (entry.is_folder and not self.children())

@@ -1,0 +1,1 @@
+"""From strings to terms: normalising, scripts and languages."""

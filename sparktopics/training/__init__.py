@@ -1,0 +1,1 @@
+"""Distributed EM: one loop for every model."""

@@ -1,0 +1,32 @@
+"""How many topics to fit, which documents each round sees, and when to stop."""
+
+from collections.abc import Sequence
+
+from sparktopics.corpus.blocks import Corpus
+from sparktopics.settings import Settings
+
+#: Each sample that training passes through is this many times as large as the one before.
+GROWTH = 8
+
+
+def automatic_topics(corpus: Corpus, settings: Settings) -> int:
+    """4 for 20 documents, 25 for 2,000 and about 160 for 200,000; fewer if there are few terms."""
+    by_size = min(round(1.2 * corpus.documents**0.4), 500, corpus.documents, len(corpus.vocabulary) // 4)
+    below_levels = settings.levels[-1] + 1 if settings.levels and settings.levels != "auto" else 1
+    return max(by_size, below_levels)
+
+
+def sample_shares(corpus: Corpus, topics: int) -> list[float]:
+    """Rising shares of the corpus, ending in 1. Topics take many rounds to form, but a sample is enough for that."""
+    enough = corpus.share_for(max(15_000, 150 * topics), 20_000 * max(topics, 100), least_documents=5_000)
+    shares = [1.0]
+    while shares[0] >= 3 * enough:
+        shares.insert(0, max(shares[0] / GROWTH, enough))
+    return shares
+
+
+def has_settled(perplexities: Sequence[float], tolerance: float, patience: int) -> bool:
+    """Whether the last `patience` rounds have beaten the best before them by less than `tolerance` each."""
+    if len(perplexities) <= patience:
+        return False
+    return min(perplexities[-patience:]) >= min(perplexities[:-patience]) * (1 - tolerance) ** patience

@@ -1,0 +1,38 @@
+import hypothesis
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from corpora import themed_documents
+
+import sparktopics
+from sparktopics.pipeline.startup import ready_session
+
+hypothesis.settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
+hypothesis.settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def spark():
+    session = ready_session(
+        {"spark.master": "local[2]", "spark.driver.memory": "2g", "spark.sql.shuffle.partitions": "2"}
+    )
+    yield session
+    session.stop()
+
+
+@pytest.fixture(scope="session")
+def themed():
+    return themed_documents()
+
+
+@pytest.fixture(scope="session")
+def themed_file(themed, tmp_path_factory):
+    path = tmp_path_factory.mktemp("input") / "themed.parquet"
+    pq.write_table(pa.Table.from_pylist(themed), path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def library(spark, themed_file, tmp_path_factory):
+    """Shared, so tests only read it."""
+    return sparktopics.index(themed_file, tmp_path_factory.mktemp("library"), topics=6, clusters=6, levels=3)

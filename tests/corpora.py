@@ -1,0 +1,72 @@
+"""Corpora whose right answers are known."""
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import linear_sum_assignment
+
+from sparktopics.kernels.sparse import Rows
+from sparktopics.model.topics import Topics, smoothing_for
+
+#: By language: the words that its two themes share, then each theme's own.
+THEMES = {
+    "en": {
+        "shared": "report study results measured",
+        "sky": "galaxy galaxies telescope orbit planets comet nebula stars astronomer eclipse",
+        "food": "recipe butter flour oven baking dough sugar pastry kitchen cheese",
+    },
+    "ru": {
+        "shared": "доклад доклада неделя город",
+        "sport": "футбол футбола матч матча тренер команды стадион вратарь болельщики турнир",
+        "books": "библиотека библиотеки книга книги читатель каталог роман писатель рукопись журнал",
+    },
+    "zh": {
+        "shared": "记者 消息 今天 北京",
+        "cars": "汽车 发动机 轮胎 驾驶 油耗 车型 变速箱 方向盘 轿车 刹车",
+        "health": "医生 医院 治疗 患者 药物 手术 疾病 护士 症状 疫苗",
+    },
+}
+_JOINERS = {"en": " and the ", "ru": " и ", "zh": "的"}
+UNUSABLE = {"null": None, "blank": "", "spaces": " \n ", "digits": "12 345", "stop words": "the of and"}
+STRAY = "telescope glacier volcano tundra monsoon savanna delta fjord canyon geyser lagoon plateau atoll dune reef"
+
+
+def themed_documents(each=50, seed=0):
+    """Six themes in three languages; documents with no usable text; one with unknown terms only; and a stray."""
+    rng, rows = np.random.default_rng(seed), []
+    for language, themes in THEMES.items():
+        for theme in list(themes)[1:]:
+            for number in range(each):
+                words = [
+                    *rng.choice(themes[theme].split(), rng.integers(15, 40)),
+                    *rng.choice(themes["shared"].split(), 5),
+                ]
+                text = _JOINERS[language].join(rng.permutation(words))
+                rows.append({"doc_id": f"{theme}-{number}", "text": text, "theme": theme, "language": language})
+    others = UNUSABLE | {"unknown": "zyzzyva quokka", "stray": STRAY}
+    return rows + [{"doc_id": name, "text": text, "theme": None, "language": None} for name, text in others.items()]
+
+
+def planted(documents=1500, terms=400, topics=8, length=80, alpha=0.1, seed=0):
+    """Counts drawn from LDA itself, and its topics (K x W)."""
+    rng = np.random.default_rng(seed)
+    phi = rng.dirichlet(np.full(terms, 0.05), topics)
+    theta = rng.dirichlet(np.broadcast_to(alpha, topics), documents)
+    return np.array([rng.multinomial(length, row / row.sum()) for row in theta @ phi]), phi
+
+
+def matched_distances(found, phi):
+    """Each planted topic's total variation distance from the found topic matched to it, and that topic."""
+    distances = np.abs(phi[:, None] - found[None]).sum(2) / 2
+    rows, columns = linear_sum_assignment(distances)
+    return distances[rows, columns], columns
+
+
+def rows_of(dense):
+    return Rows.of(sparse.csr_array(np.asarray(dense, np.float32)))
+
+
+def topics_of(counts, alpha=0.1, kind="lda"):
+    """From dense counts, W x K."""
+    counts = np.asarray(counts)
+    alpha = np.broadcast_to(alpha, counts.shape[1]).astype(np.float32)
+    return Topics(kind, rows_of(counts), alpha, smoothing_for(counts.sum(1) + 1))

@@ -1,0 +1,93 @@
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from chispa import assert_df_equality
+
+from sparktopics import InputError
+from sparktopics.corpus.columns import select_documents
+from sparktopics.corpus.files import find_files, read_documents
+from sparktopics.corpus.partitioning import automatic_partitions, spread_out
+from sparktopics.settings import validate
+
+IDS, TEXTS = ["a", "b"], ["one", "два"]
+
+
+def save(path, **columns):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    pq.write_table(pa.table(columns), path)
+
+
+def read(spark, path, **settings):
+    return sorted(map(tuple, read_documents(spark, find_files(spark, [str(path)]), validate(settings)).collect()))
+
+
+def test_files_as_they_really_arrive(spark, tmp_path):
+    folder = tmp_path / "export [2026], {final} 100%"
+    save(folder / "year=2025/a.parquet", doc_id=["a"], text=["one"], added=pa.array([1], pa.timestamp("ns")))
+    save(
+        folder / "2026/01/b*.parquet",
+        Doc_ID=["b"],
+        Text=pa.array(["два"]).dictionary_encode(),
+        at=pa.array([1], pa.time64("ns")),
+    )
+    save(folder / "part-0", doc_id=pa.array(["c"], pa.large_string()), text=[b"three"])
+    save(folder / "nulls.parquet", doc_id=["d"], text=pa.nulls(1))
+    save(folder / "empty.parquet", doc_id=pa.array([], pa.string()), text=pa.array([], pa.string()))
+    save(folder / "library/versions/x.parquet", other=[1])
+    for name in ("README.md", "_SUCCESS", ".a.crc", "library/library.json"):
+        (folder / name).write_text("not data")
+    assert read(spark, folder) == [("a", "one"), ("b", "два"), ("c", "three"), ("d", "")]
+
+
+@pytest.mark.parametrize("kind", [pa.int8(), pa.uint32(), pa.int64(), pa.uint64()])
+def test_integer_ids(spark, tmp_path, kind):
+    save(tmp_path / "a.parquet", doc_id=pa.array([1, 2], kind), text=TEXTS)
+    assert read(spark, tmp_path) == [(1, "one"), (2, "два")]
+
+
+def test_text_columns_are_joined_without_their_nulls(spark):
+    frame = spark.createDataFrame(
+        [(1, "Title", ["p1", None, "p2"]), (2, None, None)], "`my id` int, `a.b` string, body array<string>"
+    )
+    found = select_documents(frame, validate({"id_column": "my id", "text_column": ["a.b", "body"]}))
+    expected = spark.createDataFrame([(1, "Title \np1 \np2"), (2, "")], "doc_id int, content string")
+    assert_df_equality(found, expected, ignore_nullable=True)
+
+
+@pytest.mark.parametrize(
+    ("columns", "settings", "message"),
+    [
+        ({"id": IDS, "body": TEXTS}, {}, "no column 'doc_id'. Name one with --id-column; the columns are: id, body"),
+        ({"doc_id": IDS, "text": [1, 2]}, {}, "text column 'text' is bigint"),
+        ({"doc_id": [0.5, 1.5], "text": TEXTS}, {}, "id column 'doc_id' is double"),
+        ({"doc_id": IDS, "text": TEXTS}, {"tokens_column": "text"}, "must be array<string>"),
+    ],
+)
+def test_wrong_columns(spark, tmp_path, columns, settings, message):
+    save(tmp_path / "a.parquet", **columns)
+    with pytest.raises(InputError, match=message):
+        read(spark, tmp_path, **settings)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"), [("b.parquet", "b.parquet is not a Parquet file, or it is cut short"), ("b.csv", "is CSV")]
+)
+def test_a_bad_part_is_named_and_never_skipped(spark, tmp_path, name, message):
+    save(tmp_path / "a.parquet", doc_id=IDS, text=TEXTS)
+    (tmp_path / name).write_bytes((tmp_path / "a.parquet").read_bytes()[:-20])
+    with pytest.raises(InputError, match=message):
+        read(spark, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("ids", "message"),
+    [(["a", None, None], "null in 2 of 3 rows"), (["x", "b", "x", "c", "b"], "2 repeated, such as 'b', 'x'")],
+)
+def test_bad_ids(spark, ids, message):
+    documents = spark.createDataFrame([(doc_id, "") for doc_id in ids], "doc_id string, content string")
+    with pytest.raises(InputError, match=message):
+        spread_out(documents, validate({}))
+
+
+def test_automatic_partitions():
+    assert [automatic_partitions(size) for size in (0, 20, 5_000, 200_000, 2_000_000)] == [2, 2, 8, 16, 128]

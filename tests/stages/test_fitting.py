@@ -1,0 +1,78 @@
+"""The stages' rules, fitted without Spark to mixtures that are known."""
+
+import numpy as np
+import pytest
+from corpora import rows_of, topics_of
+
+from sparktopics.model.space import Reading, TopicSpace
+from sparktopics.model.vocabulary import Documents, Vocabulary
+from sparktopics.settings import validate
+from sparktopics.stages.clustering import fit_clusters
+from sparktopics.stages.hierarchy import fit_hierarchy, resolve_levels
+from sparktopics.stages.strays import fit_strays
+from sparktopics.stages.survey import Survey
+
+TERMS = 600
+
+
+def survey_of(theta, phi, lengths, extra=()):
+    rng, names = np.random.default_rng(0), [f"t{term}" for term in range(TERMS)]
+    bags = np.array(
+        [*(rng.multinomial(n, row / row.sum()) for n, row in zip(lengths, theta @ phi, strict=True)), *extra]
+    )
+    documents = Documents(rows_of(bags), bags.sum(1), np.zeros(len(bags), np.float32), np.zeros(len(bags), np.int8))
+    vocabulary = Vocabulary(names, names, (bags > 0).sum(0), bags.sum(0) + 1, [], len(bags))
+    topics = topics_of(phi.T * (lengths @ theta))
+    reading = Reading.of(documents, vocabulary, topics)
+    sums = reading.vectors.matrix(TERMS).T @ reading.memberships.matrix(len(phi))
+    return Survey(vocabulary, topics, TopicSpace(rows_of(sums.toarray()), len(phi)), reading)
+
+
+def block_topics(count):
+    """Topics with 50 terms each of their own. The last terms are in none."""
+    return np.pad(np.kron(np.eye(count), np.full(50, 0.02)), ((0, 0), (0, TERMS - 50 * count)))
+
+
+def test_strays_are_flagged_but_neither_lengths_nor_mixtures():
+    rng = np.random.default_rng(0)
+    theta = np.eye(8)[rng.integers(0, 8, 2000)]
+    theta[:200] = (theta[:200] + theta[200:400]) / 2
+    lengths = (10 ** rng.uniform(1, 4, 2000)).astype(int)
+    strays = [
+        np.bincount([*rng.integers(400, TERMS, size), *rng.integers(0, 400, size // 5)], minlength=TERMS)
+        for size in (30, 300)
+    ]
+    _, is_stray = fit_strays(survey_of(theta, block_topics(8), lengths, strays), threshold=3)
+    assert is_stray[-2:].all()
+    for ordinary in (slice(200), lengths < 30, lengths > 3000):
+        assert is_stray[:2000][ordinary].mean() < 0.02
+
+
+@pytest.fixture(scope="module")
+def fields():
+    """Three fields of three topics that mix with each other, and a background topic in every document."""
+    rng = np.random.default_rng(0)
+    field, theta = np.repeat(range(3), 200), np.full((600, 10), 0.0)
+    for row, first in enumerate(3 * field):
+        theta[row, first : first + 3], theta[row, 9] = 0.85 * rng.dirichlet([0.7] * 3), 0.15
+    return survey_of(theta, block_topics(10), np.full(600, 100)), field
+
+
+def test_the_background_topic_is_recognised(fields):
+    assert np.flatnonzero(fields[0].is_background).tolist() == [9]
+
+
+def test_the_number_of_clusters_comes_from_the_corpus(fields):
+    survey, field = fields
+    rule = fit_clusters(survey, np.zeros(600, bool), validate({})).rule
+    assert len(rule) == len(set(zip(field, rule.assign(survey.sample), strict=True))) == 3
+
+
+def test_topics_of_a_field_share_a_parent(fields):
+    parents = fit_hierarchy(fields[0], validate({"levels": 3})).tree.paths[:9, 0]
+    assert sorted(parents.reshape(3, 3).tolist()) == [[10] * 3, [11] * 3, [12] * 3]
+
+
+@pytest.mark.parametrize(("topics", "levels"), [(1, ()), (3, ()), (4, (2,)), (25, (5,)), (100, (5, 22))])
+def test_automatic_levels(topics, levels):
+    assert resolve_levels(validate({}), topics) == levels

@@ -1,0 +1,85 @@
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sparktopics.text.analyser import Analyser
+from sparktopics.text.languages import LANGUAGES
+from sparktopics.text.tokens import NO_LANGUAGE, given_tokens
+
+
+def term_lists(tokens):
+    terms = [tokens.terms[term] for term in tokens.term_of[tokens.words]]
+    return [terms[first:last] for first, last in zip(tokens.starts, tokens.starts[1:], strict=False)]
+
+
+def terms(text, language="auto"):
+    return term_lists(Analyser.standard(language).analyse([text]))[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("The libraries' catalogues aren't indexed.", ["librari", "catalogu", "index"]),
+        ("operating system, computer research", ["oper", "system", "comput", "research"]),
+        ("Люди читали книги в библиотеках", ["человек", "читать", "книга", "библиотека"]),
+        ("数字图书馆每晚重建索引", ["数字", "图书馆", "每晚", "重建", "索引"]),
+        ("图书馆使用Spark，а книги «читают» readers", ["图书馆", "spark", "книга", "читать", "reader"]),
+        ("हिन्दी भाषा", ["हिन्दी", "भाषा"]),
+        ("Ελληνικά 한국어 책 عربي", ["ελληνικά", "한국어", "책", "عربي"]),
+        ("図書館です", ["図書", "書館", "館で", "です"]),
+        ("ภาษา", ["ภา", "าษ", "ษา"]),
+        (r"$\alpha \in \mathbb{R}^3$ bounds, 2026, mp3", ["bound", "mp3"]),
+        ("x" * 65 + " short", ["short"]),
+    ],
+)
+def test_terms(text, expected):
+    assert terms(text) == expected
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        ("ёлка", "елка", "Ёлки"),
+        ("за́мок", "замок"),
+        ("колобок", "колобка", "колобку"),
+        ("ﬁnite", "finite", "ＦＩＮＩＴＥ"),
+        ("café", "cafe\u0301", "CAFÉ"),
+        ("information", "infor\u00admation", "infor-\nmation", "infor-\r\n  mation", "infor\u00ad\nmation"),
+        ("reader", "reader's", "reader’s", "“readers”", "\ufeffreader"),
+    ],
+)
+def test_spellings_of_a_word_are_one_term(spellings):
+    found = {tuple(terms(spelling)) for spelling in spellings}
+    assert [len(words) for words in found] == [1]
+
+
+def test_a_named_language_leaves_other_scripts_as_they_are_written():
+    text = "the books книги 图书馆"
+    assert terms(text, "en") == ["book", "книги", "图书", "书馆"]
+    assert terms(text, "ru") == ["the", "books", "книга", "图书", "书馆"]
+    assert terms(text, "none") == ["the", "books", "книги", "图书", "书馆"]
+
+
+def test_languages():
+    german = "Der Hund läuft schnell durch den dunklen Wald nach Hause. " * 4
+    texts = ["Topic models", "Книги и Spark", "数字图书馆 app", "हिन्दी", german, "123", None]
+    codes = Analyser.standard().analyse(texts).language
+    assert [None if c == NO_LANGUAGE else LANGUAGES[c] for c in codes] == ["en", "ru", "zh", "und", "und", None, None]
+
+
+@given(st.lists(st.none() | st.text(), max_size=5))
+def test_any_text_gives_the_same_terms_alone_and_in_an_arrow_batch(texts):
+    together = Analyser.standard().analyse(pa.array(["before", *texts], pa.string())[1:])
+    assert term_lists(together) == [terms(text) for text in texts]
+    assert all(term and not any(c.isspace() for c in term) for term in together.terms)
+
+
+def test_bytes_that_are_not_utf8_spoil_only_their_word():
+    tokens = Analyser.standard().analyse(pa.array([b"good \xff\xfe words\xe2"]))
+    assert term_lists(tokens) == [["good", "word"]]
+
+
+def test_given_tokens_stay_as_they_are():
+    lists = pa.array([["skipped"], ["The", None, "a b", "The"], None, [], ["42"]])[1:]
+    assert term_lists(given_tokens(lists)) == [["The", "a b", "The"], [], [], ["42"]]

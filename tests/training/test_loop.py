@@ -1,0 +1,90 @@
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+from corpora import matched_distances, planted, rows_of
+
+from sparktopics.corpus.blocks import Block, Corpus
+from sparktopics.model.vocabulary import Documents, Vocabulary
+from sparktopics.progress import Progress
+from sparktopics.settings import validate
+from sparktopics.spark import summing
+from sparktopics.spark.scopes import cached
+from sparktopics.training.loop import train
+from sparktopics.training.schedule import automatic_topics, has_settled
+
+
+@contextmanager
+def corpus_of(spark, bags, partitions=2):
+    size, names = len(bags), [str(term) for term in range(bags.shape[1])]
+    documents = Documents(rows_of(bags), bags.sum(1), np.zeros(size, np.float32), np.zeros(size, np.int8))
+    parts = (np.arange(first, size, partitions) for first in range(partitions))
+    blocks = [Block(documents.take(rows), rows / size) for rows in parts]
+    vocabulary = Vocabulary(names, names, (bags > 0).sum(0), bags.sum(0) + 1, [], size)
+    with cached(spark.sparkContext.parallelize(blocks, partitions)) as cache:
+        yield Corpus(cache, vocabulary, size, np.count_nonzero(bags), int(bags.sum()))
+
+
+def trained(spark, bags, topics, partitions=2, **settings):
+    with corpus_of(spark, bags, partitions) as corpus:
+        return train(corpus, topics, validate(settings), Progress())
+
+
+@pytest.mark.parametrize("model", ["lda", "plsa"])
+def test_planted_topics_and_the_order_of_their_prior_are_recovered(spark, model):
+    alpha = np.array([0.05] * 4 + [0.15] * 3 + [0.5])
+    bags, phi = planted(alpha=alpha)
+    training = trained(spark, bags, 8, model=model)
+    distances, matched = matched_distances(training.topics.weights().T, phi)
+    assert distances.max() < 0.12
+    learned = training.topics.alpha[matched]
+    assert learned[:4].max() < learned[4:7].min() <= learned[4:7].max() < learned[7]
+    assert 0.5 < learned.sum() / alpha.sum() < 2
+    assert training.converged
+    assert [training.history[0].documents, training.history[-1].documents] == [1425, 1500]
+
+
+def test_a_large_corpus_is_approached_through_a_sample(spark):
+    bags, phi = planted(documents=50_000, terms=100, topics=4, length=20)
+    training = trained(spark, bags, 4)
+    sizes = [record.documents for record in training.history]
+    assert sizes == sorted(sizes)
+    assert sizes[0] < 20_000 < sizes[-1] == 50_000
+    assert matched_distances(training.topics.weights().T, phi)[0].max() < 0.1
+
+
+def test_neither_partitions_nor_a_shuffled_sum_change_the_model(spark, monkeypatch):
+    bags, _ = planted(documents=300)
+    direct = trained(spark, bags, 8, partitions=1, **{"training.max_rounds": 4}).topics
+    monkeypatch.setattr(summing, "MOST_DIRECT_TASKS", 0)
+    shuffled = trained(spark, bags, 8, partitions=7, **{"training.max_rounds": 4}).topics
+    np.testing.assert_array_equal(shuffled.weights(), direct.weights())
+    np.testing.assert_array_equal(shuffled.alpha, direct.alpha)
+
+
+def test_running_out_of_rounds_is_reported(spark):
+    training = trained(spark, planted(documents=300)[0], 8, **{"training.max_rounds": 2})
+    assert (len(training.history), training.converged) == (2, False)
+    assert "training.max_rounds" in training.progress.warnings[0]
+
+
+def test_a_thousand_topics_on_fifty_documents_with_a_huge_count_stay_normalised(spark):
+    bags, _ = planted(documents=50, length=8)
+    bags[0, 0] = 10_000_000
+    topics = trained(spark, bags, 1000, **{"training.max_rounds": 5}).topics
+    np.testing.assert_allclose(topics.weights().sum(0), 1, rtol=1e-4)
+    assert (topics.alpha > 0).all()
+    assert topics.tokens.sum() == pytest.approx(bags.sum(), rel=0.01)
+
+
+def test_settling():
+    assert not has_settled([100, 100], 0.01, patience=2)
+    assert not has_settled([100, 105, 97], 0.01, patience=2)
+    assert has_settled([100, 99.5, 99], 0.01, patience=2)
+
+
+@pytest.mark.parametrize(
+    ("documents", "terms", "topics"), [(1, 2, 1), (20, 500, 4), (200_000, 50_000, 158), (10**9, 10**5, 500)]
+)
+def test_automatic_topics(documents, terms, topics):
+    assert automatic_topics(Corpus(None, range(terms), documents, 0, 0), validate({})) == topics
