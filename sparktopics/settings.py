@@ -52,7 +52,7 @@ class VocabularySettings(_Section):
 class TrainingSettings(_Section):
     max_rounds: Count = Field(200, description="the cap on EM rounds: a whole number from 1")
     tolerance: Annotated[Number, Field(ge=0, lt=1)] = Field(
-        0.001, description="the share by which a round must lower held-out perplexity: from 0 to below 1"
+        0.002, description="the share by which a round must lower held-out perplexity: from 0 to below 1"
     )
 
 

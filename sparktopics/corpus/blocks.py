@@ -1,7 +1,7 @@
 """The corpus as cached sparse blocks."""
 
 import pickle
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -16,6 +16,8 @@ from sparktopics.errors import InputError
 from sparktopics.kernels.sparse import Rows
 from sparktopics.model.vocabulary import Documents, Vocabulary
 from sparktopics.spark.scopes import broadcast, cached
+from sparktopics.spark.summing import sum_partitions
+from sparktopics.spark.workers import freeze_imports
 
 
 class Block(NamedTuple):
@@ -40,6 +42,11 @@ class Corpus:
     nonzeros: int
     tokens: int
 
+    @property
+    def pooled(self) -> RDD[Block]:
+        """The blocks in one partition per core, for work so light that a task's overhead would be most of it."""
+        return self.blocks.coalesce(self.blocks.context.defaultParallelism)
+
     def share_for(self, documents: int, nonzeros: int, least_documents: int = 0) -> float:
         """The bound on draws that gives about as many documents or non-zeros, whichever is less."""
         share = max(min(documents / self.documents, nonzeros / self.nonzeros), least_documents / self.documents)
@@ -47,7 +54,7 @@ class Corpus:
 
     def sample(self, share: float) -> Block:
         """The documents with a draw below `share`, on the driver."""
-        parts = self.blocks.coalesce(self.blocks.context.defaultParallelism).map(lambda b: b.below(share)).collect()
+        parts = self.pooled.map(lambda block: block.below(share)).collect()
         draws = np.concatenate([part.draws for part in parts])
         order = np.argsort(draws, kind="stable")
         return Block(Documents.stack([part.documents for part in parts]).take(order), draws[order])
@@ -61,16 +68,19 @@ def encoded(tokenised: DataFrame, vocabulary: Vocabulary) -> Iterator[Corpus]:
         def encode(row: tuple[bytes]) -> Block:
             block: TokenBlock = pickle.loads(row[0])
             documents = shared.value.encode(block.tokens)
+            freeze_imports()
             usable = np.flatnonzero(documents.bags.sizes)
             return Block(documents.take(usable), block.draws[usable])
 
         with cached(tokenised.select("block").rdd.map(encode)) as blocks:
-            sizes = blocks.coalesce(blocks.context.defaultParallelism).map(_sizes).fold(np.zeros(3, np.int64), np.add)
+            (sizes,) = sum_partitions(blocks, lambda part: [_sizes(part)])
             if not sizes[0]:
                 raise InputError("There is no usable text: no document has a term that the model knows.")
             yield Corpus(blocks, vocabulary, *sizes.tolist())
 
 
-def _sizes(block: Block) -> NDArray[np.int64]:
-    bags = block.documents.bags
-    return np.array([bags.height, len(bags.values), bags.sums().sum()], np.int64)
+def _sizes(blocks: Iterable[Block]) -> NDArray[np.int64]:
+    sizes = np.zeros(3, np.int64)
+    for (bags, *_), _ in blocks:
+        sizes += bags.height, len(bags.values), int(bags.sums().sum())
+    return sizes

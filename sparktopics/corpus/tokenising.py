@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pyspark.sql import DataFrame
 
 from sparktopics.kernels.sparse import count_pairs
+from sparktopics.spark.workers import freeze_imports
 from sparktopics.text.analyser import Analyser
 from sparktopics.text.tokens import Tokens, given_tokens
 
@@ -33,6 +34,7 @@ def tokenise(spread: DataFrame, analyser: Analyser | None) -> DataFrame:
     def blocks(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             block = tokenise_batch(batch, analyser)
+            freeze_imports()
             words = _word_counts(block.tokens)
             slim = block._replace(tokens=block.tokens._replace(displays=()))
             payload = pa.array([pickle.dumps(slim, pickle.HIGHEST_PROTOCOL)], pa.binary())

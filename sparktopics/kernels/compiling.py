@@ -11,7 +11,7 @@ import platformdirs
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_OPTIONS = {"fastmath": True, "error_model": "numpy", "nogil": True}
+_OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "nogil": True}
 
 
 def _cache_folder() -> Path | None:
@@ -47,5 +47,5 @@ def helper(function: Function) -> Function:
 
     It cannot allocate, which spares it the atomic reference counts that numba puts around every array argument.
     """
-    options = _OPTIONS | {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options: dict[str, Any] = _OPTIONS | {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, numba.njit(**options)(function))

@@ -139,7 +139,7 @@ def gather(bags: Rows, document: int, tables: Tables, slots: int, prior: float, 
             term = np.uint32(bags.columns[first + min(j, size - 1)])
             work.weight[j] = bags.values[first + j] if j < size else 0
             work.prior_mass[j], work.sums[lane] = prior * tables.prior_mass[term], tables.smoothing[term]
-            work.row[lane] = min(term * topics, len(frequent) - topics)
+            work.row[lane] = min(int(term) * topics, len(frequent) - topics)
         for slot in range(slots):
             store(phi, base + slot * WIDTH, pick(frequent, topic[slot], work.row))
         for lane in range(min(WIDTH, size - chunk * WIDTH)):

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from sparktopics.kernels.compiling import helper, kernel
 from sparktopics.kernels.document import (
@@ -16,7 +15,7 @@ from sparktopics.kernels.document import (
     scratch_for,
     step,
 )
-from sparktopics.kernels.lanes import WIDTH, load, reaching_one, spread, store, total
+from sparktopics.kernels.lanes import WIDTH, load, lowest_bit, reaching_one, spread, store, total
 from sparktopics.kernels.sparse import Integers, Rows
 from sparktopics.kernels.tables import Tables
 
@@ -52,7 +51,7 @@ def _add_document(
             store(work.sums, 0, units)
             lanes = reaching_one(units)
             while lanes:
-                lane = np.uint64(trailing_zeros(lanes))
+                lane = np.uint64(lowest_bit(lanes))
                 lanes &= lanes - 1
                 term, won = np.uint32(bags.columns[np.uint64(first + j) + lane]), np.int64(work.sums[lane])
                 if term < len(tally.frequent):
@@ -70,12 +69,12 @@ def _add_document(
 
 
 @kernel
-def add_statistics(bags: Rows, start: int, tables: Tables, rule: Rule, tally: Tally) -> tuple[int, int]:
+def add_statistics(bags: Rows, start: int, tables: Tables, rule: Rule, tally: Tally, filled: int) -> tuple[int, int]:
     """Add the documents from `start` on, up to one that might overfill `tally.rare`.
 
-    Returns that document, and the rows of `tally.rare` that were written.
+    Its first `filled` rows are taken. Returns that document, and how many rows are taken then.
     """
-    work, filled = scratch_for(bags, len(tables.alpha)), 0
+    work = scratch_for(bags, len(tables.alpha))
     for document in range(start, len(bags.starts) - 1):
         size = bags.starts[document + 1] - bags.starts[document]
         if filled + size * min(len(tables.alpha), MOST_TOPICS) > len(tally.rare):

@@ -11,6 +11,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, models, overload, register_model
 
 WIDTH = 16
@@ -124,4 +125,5 @@ pick: Any = _pick
 spread: Any = _spread
 total: Any = _total
 reaching_one: Any = _reaching_one
+lowest_bit: Any = trailing_zeros
 larger: Any = _lanewise(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b, flags=_FAST), a, b))

@@ -26,18 +26,27 @@ def _past_line_break(text: Bytes, at: int, end: int) -> int:
     return after
 
 
-@kernel
 def split(text: Bytes, offsets: Integers, spelling: Bytes) -> tuple[Integers, NDArray[np.int32], Bytes]:
     """Split text[offsets[d]:offsets[d + 1]] at the bytes that `spelling` maps to 0, and respell the others.
 
     Returns where each text's pieces start, each piece's number, and the distinct pieces, each followed by a space.
     """
+    size = 32 << (int(offsets[-1] - offsets[0]).bit_length() // 2)
+    while True:  # distinct pieces grow about as the root of the text, and a small table stays in the CPU's cache
+        is_done, starts, numbers, distinct = _split(text, offsets, spelling, size)
+        if is_done:
+            return starts, numbers, distinct
+        size *= 4
+
+
+@kernel
+def _split(
+    text: Bytes, offsets: Integers, spelling: Bytes, size: int
+) -> tuple[bool, Integers, NDArray[np.int32], Bytes]:
+    """Gives up when its hash table, whose `size` is a power of two, is half full."""
     most = (offsets[-1] - offsets[0] + len(offsets)) // 2 + 1
     starts, numbers = np.zeros(len(offsets), np.int64), np.empty(most, np.int32)
-    distinct, bounds = np.empty(offsets[-1] - offsets[0] + len(offsets), np.uint8), np.zeros(most + 1, np.int64)
-    size = 16
-    while size <= most:
-        size *= 2
+    distinct, bounds = np.empty(offsets[-1] - offsets[0] + len(offsets), np.uint8), np.zeros(size, np.int64)
     table = np.zeros(size, np.int32)  # open addressing; a piece's number plus one
     pieces = known = 0
     for d in range(len(offsets) - 1):
@@ -51,7 +60,8 @@ def split(text: Bytes, offsets: Integers, spelling: Bytes) -> tuple[Integers, ND
                     distinct[np.uint64(last)], code = letter, (code ^ letter) * np.uint64(0x100000001B3)
                     last, at = last + 1, at + 1
                     continue
-                if text[at] == _SPACE or last == first or _past_line_break(text, at, end) == at:
+                may_break = text[at] == _HYPHEN or text[at] == _RETURN or text[at] == _NEWLINE
+                if not may_break or last == first or _past_line_break(text, at, end) == at:
                     break
                 at = _past_line_break(text, at, end)
             at += 1
@@ -69,8 +79,10 @@ def split(text: Bytes, offsets: Integers, spelling: Bytes) -> tuple[Integers, ND
                 place = (place + 1) & (size - 1)
             if not table[place]:
                 known += 1
+                if 2 * known > size:
+                    return False, starts, numbers, distinct
                 distinct[last], bounds[known], table[place] = _SPACE, last + 1, known
             numbers[pieces] = table[place] - 1
             pieces += 1
         starts[d + 1] = pieces
-    return starts, numbers[:pieces], distinct[: bounds[known]]
+    return True, starts, numbers[:pieces], distinct[: bounds[known]]

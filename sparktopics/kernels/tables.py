@@ -37,10 +37,10 @@ def tabulate(counts: Rows, scale: Floats, floor: Floats, smoothing: Floats, alph
         first, last = np.uint64(counts.starts[term]), np.uint64(counts.starts[term + 1])
         tokens, largest, mass = np.float32(0), np.float32(0), np.float32(0)
         for entry in range(first, last):
-            k, count = np.uint32(counts.columns[entry]), counts.values[entry]
-            tokens, largest, mass = tokens + count, max(largest, count), mass + alpha[k] * scale[k] * count
+            topic, count = np.uint32(counts.columns[entry]), counts.values[entry]
+            tokens, largest, mass = tokens + count, max(largest, count), mass + alpha[topic] * scale[topic] * count
             if term < dense_terms:
-                frequent[term * topics + k] = count
+                frequent[term * topics + topic] = count
         prior_mass[term] = mass + smoothing[term] * floor_mass
         for entry in range(first, last):
             voted[filled], shares[filled] = counts.columns[entry], counts.values[entry] / tokens

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import digamma
 
-from sparktopics.kernels.document import MOST_TOPICS
+from sparktopics.kernels.document import MOST_TOPICS, Rule
 from sparktopics.kernels.estep import UNIT, Tally, add_statistics
 from sparktopics.kernels.sparse import Integers, Rows
 from sparktopics.model.topics import Topics, dense_terms
@@ -29,25 +29,31 @@ class Statistics(NamedTuple):
     documents: Integers  # 1
 
 
-def expect(blocks: Iterable[Rows], topics: Topics, blend: float) -> Statistics:
+def expect(blocks: Iterable[Rows], topics: Topics, rule: Rule, blend: float) -> Statistics:
     tables, shape = topics.tabulate(blend), (len(topics.smoothing), len(topics))
-    frequent = np.zeros((dense_terms(*shape), len(topics)), np.int64)
-    tally = Tally(frequent, np.empty((0, 3), np.int64), np.zeros(shape[0], np.int64), np.zeros(shape[1], np.int64))
+    frequent, rare = np.zeros((dense_terms(*shape), len(topics)), np.int64), np.empty((2**21, 3), np.int64)
+    tally, filled = Tally(frequent, rare, np.zeros(shape[0], np.int64), np.zeros(shape[1], np.int64)), 0
     won, concentration = sparse.csr_array(shape, dtype=np.int64), float(topics.alpha.sum())
     exposure, documents = np.zeros(1, np.int64), np.zeros(1, np.int64)
     for bags in blocks:
-        if (needed := 2 * int(bags.sizes.max(initial=0)) * min(len(topics), MOST_TOPICS)) >= len(tally.rare):
-            tally = tally._replace(rare=np.empty((max(needed, 2**21), 3), np.int64))
-        done = 0
+        done, filled = add_statistics(bags, 0, tables, rule, tally, filled)
         while done < bags.height:
-            done, filled = add_statistics(bags, done, tables, topics.method.training, tally)
-            terms, columns, units = tally.rare[:filled].T
-            won += sparse.coo_array((units, (terms.astype(np.int32), columns.astype(np.int32))), shape).tocsr()
+            won += _matrix_of(tally.rare[:filled], shape)
+            if (needed := bags.sizes[done] * MOST_TOPICS) > len(tally.rare):
+                tally = tally._replace(rare=np.empty((needed, 3), np.int64))
+            done, filled = add_statistics(bags, done, tables, rule, tally, 0)
         exposure += int(np.rint((digamma(bags.sums() + concentration) - digamma(concentration)) * UNIT).sum())
         documents += bags.height
-    head = sparse.csr_array(frequent)
-    head.resize(shape)
-    return Statistics(won + head, tally.by_prior, tally.draws, exposure, documents)
+    cells = np.flatnonzero(frequent != 0)
+    starts = np.searchsorted(cells, np.arange(shape[0] + 1) * len(topics)).astype(np.int32)
+    head = sparse.csr_array((frequent.ravel()[cells], cells.astype(np.int32) % len(topics), starts), shape)
+    won = head + (won + _matrix_of(tally.rare[:filled], shape))
+    return Statistics(won, tally.by_prior, tally.draws, exposure, documents)
+
+
+def _matrix_of(entries: Integers, shape: tuple[int, int]) -> Any:
+    terms, topics, units = entries.T
+    return sparse.coo_array((units, (terms.astype(np.int32), topics.astype(np.int32))), shape).tocsr()
 
 
 def maximise(topics: Topics, statistics: Statistics) -> Topics:
@@ -55,7 +61,8 @@ def maximise(topics: Topics, statistics: Statistics) -> Topics:
     old, size = topics.counts, len(topics)
     pull = old.with_values(old.values * (topics.alpha * topics.factors()[0])[old.columns])
     by_prior = pull.scaled(statistics.by_prior / UNIT / np.maximum(pull.sums(), 1e-30))
-    counts = Rows.of(statistics.won.astype(np.float32) / np.float32(UNIT) + by_prior.matrix(size))
+    won = Rows.of(statistics.won)
+    counts = Rows.of(won.with_values(won.values / UNIT).matrix(size) + by_prior.matrix(size))
 
     # Minka's fixed point for a Dirichlet-multinomial, with expectations in place of observed counts.
     draws = np.maximum(statistics.draws / UNIT + np.bincount(by_prior.columns, by_prior.values, size), 0)
@@ -63,10 +70,8 @@ def maximise(topics: Topics, statistics: Statistics) -> Topics:
     return replace(topics, counts=counts.where(counts.values >= LEAST_COUNT), alpha=alpha.astype(np.float32))
 
 
-def extrapolate(former: Topics, latest: Topics) -> Topics:
+def extrapolate(former: Topics, latest: Topics, momentum: float) -> Topics:
     """Go on in the direction of the last round, as EM moves the same way for many. Each term keeps its total."""
-    if not (momentum := np.float32(latest.method.momentum)):
-        return latest
-    new, old = latest.counts.matrix(len(latest)), former.counts.matrix(len(latest))
-    ahead = Rows.of((new * (1 + momentum) - old * momentum).maximum(new * np.float32(0.3)))
+    new, old, factor = latest.counts.matrix(len(latest)), former.counts.matrix(len(latest)), np.float32(momentum)
+    ahead = Rows.of((new * (1 + factor) - old * factor).maximum(new * np.float32(0.3)))
     return replace(latest, counts=ahead.scaled(latest.counts.sums() / np.maximum(ahead.sums(), 1e-30)))

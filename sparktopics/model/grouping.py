@@ -105,7 +105,7 @@ def merges(gram: NDArray[Any], families: Integers | None = None) -> Iterator[tup
     partner, least = np.zeros(size, np.int64), np.zeros(size)
     outdated = np.arange(size)
     for _ in range(size - len(set(family))):
-        for group in outdated:
+        for group in outdated.tolist():
             lost = losses(group)
             partner[group], least[group] = lost.argmin(), lost.min()
         kept = int(least.argmin())

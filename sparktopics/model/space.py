@@ -79,4 +79,4 @@ class TopicSpace:
             squares[cells] += own.values * (own.values * own_square - 2 * dots[cells])
             dots[cells] -= own.values * own_square
         # The constant keeps rounding noise from passing for a cosine when little is left of a centroid.
-        return np.maximum(dots, 0) / np.sqrt(np.maximum(squares, 0) + np.float32(0.01))
+        return dots.clip(0) / np.sqrt(squares.clip(0) + np.float32(0.01))

@@ -14,7 +14,8 @@ FIRST_ALPHA = 0.05
 
 def start_topics(kind: str, sample: Documents, vocabulary: Vocabulary, count: int, seed: int) -> Topics:
     """Each topic is the term counts of one spherical k-means cluster of `sample`, whose documents are not empty."""
-    vectors, width = vocabulary.vectors(sample), len(vocabulary)
+    # Topics must explain tokens, so a document counts by its size.
+    vectors, width = vocabulary.vectors(sample).scaled(sample.bags.sizes), len(vocabulary)
     points = vectors.matrix(width)
     surplus = surplus_for(count, vectors.height)
     seeds = np.random.default_rng(seed).choice(vectors.height, surplus, replace=False)

@@ -2,50 +2,19 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sparktopics.kernels import estep
-from sparktopics.kernels.document import Rule
 from sparktopics.kernels.sparse import Floats, Integers, Rows
 from sparktopics.kernels.tables import Tables, tabulate
+from sparktopics.model.methods import Method, method_of
 
 #: beta: the mean pseudo-count of a term in a topic.
 BETA = 0.01
 #: Lighter topics are left out of a published mixture.
 LEAST_WEIGHT = 0.01
-
-
-class Method(NamedTuple):
-    """What tells one kind of model from another."""
-
-    training: Rule
-    inference: Rule
-    blend: float  # the share of the corpus's own term distribution in every topic while training
-    momentum: float  # the share of the last round's move that is made again
-    patience: int  # rounds without progress before training stops
-
-
-METHODS = {
-    "lda": Method(
-        training=Rule(steps=8, candidates=20, negligible=0.2, prior=1.0, leave_out=1.0, sparsity=0.7, own_counts=2.0),
-        inference=Rule(steps=12, candidates=24, negligible=0.1, prior=1.0, leave_out=1.0, sparsity=0.7, own_counts=0.0),
-        blend=0.1,
-        momentum=0.8,
-        patience=6,
-    ),
-    "plsa": Method(
-        training=Rule(steps=8, candidates=24, negligible=0.05, prior=0.0, leave_out=0.0, sparsity=0.0, own_counts=0.0),
-        inference=Rule(
-            steps=20, candidates=24, negligible=0.05, prior=0.0, leave_out=0.0, sparsity=0.0, own_counts=0.0
-        ),
-        blend=0.0,
-        momentum=0.0,
-        patience=2,
-    ),
-}
 
 
 def smoothing_for(token_counts: Integers) -> Floats:
@@ -73,11 +42,11 @@ class Topics:
 
     @property
     def method(self) -> Method:
-        return METHODS[self.kind]
+        return method_of(self.kind, len(self))
 
     @cached_property
     def tokens(self) -> NDArray[np.float64]:
-        return np.bincount(self.counts.columns, self.counts.values, len(self))
+        return np.bincount(self.counts.columns, self.counts.values, len(self)).astype(np.float64)
 
     def by_prevalence(self) -> "Topics":
         """The same topics, the most used first."""
@@ -94,6 +63,11 @@ class Topics:
         pseudo_tokens = BETA * len(self.smoothing)
         scale = (1 - blend) / (self.tokens + pseudo_tokens)
         return scale.astype(np.float32), (blend + scale * pseudo_tokens).astype(np.float32)
+
+    def training_blend(self) -> float:
+        """The same for every topic, since pseudo-counts of that size would dissolve the small ones."""
+        pseudo_tokens = self.method.training_beta * len(self.smoothing)
+        return float(pseudo_tokens / max(pseudo_tokens + self.tokens.mean(), 1e-30))
 
     def tabulate(self, blend: float) -> Tables:
         dense = dense_terms(len(self.smoothing), len(self))

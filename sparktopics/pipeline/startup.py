@@ -42,5 +42,5 @@ def compile_kernels() -> None:
     vocabulary = Vocabulary(["aa", "bb"], ["aa", "bb"], counts, counts, [], documents=1)
     documents = vocabulary.encode(Analyser("none", frozenset()).analyse(["aa bb"]))
     topics = start_topics("lda", documents, vocabulary, count=1, seed=0)
-    em.expect([documents.bags], topics, FIRST_BLEND)
+    em.expect([documents.bags], topics, topics.method.forming, FIRST_BLEND)
     Completion.of(documents.bags, seed=0).perplexity(topics)

@@ -14,7 +14,11 @@ Data = TypeVar("Data", RDD, DataFrame)
 @contextmanager
 def cached(data: Data) -> Iterator[Data]:
     try:
-        yield data.persist(StorageLevel.MEMORY_AND_DISK)
+        data.persist(StorageLevel.MEMORY_AND_DISK)
+        if isinstance(data, RDD):
+            # Filled from the JVM: a Python action would chain two workers per core, each with its imports to do.
+            data._jrdd.count()
+        yield data
     finally:
         data.unpersist()
 

@@ -15,7 +15,17 @@ from pyspark.sql import SparkSession
 from sparktopics.errors import SettingsError, SparkTopicsError
 
 _QUIET = {"spark.app.name": "sparktopics", "spark.ui.showConsoleProgress": "false"}
-_ON_THIS_MACHINE = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1"}
+_ON_THIS_MACHINE = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+    # A round's model and statistics never leave the machine, so they need no compressing and no block manager.
+    "spark.broadcast.compress": "false",
+    "spark.task.maxDirectResultSize": "100m",
+    "spark.buffer.size": str(2**20),
+    "spark.python.unix.domain.socket.enabled": "true",
+    "spark.python.unix.domain.socket.dir": "/tmp",
+}
 
 
 def running_session() -> SparkSession | None:
@@ -43,20 +53,18 @@ def start_session(settings: Mapping[str, str]) -> SparkSession:
 
 def _defaults(settings: Mapping[str, str]) -> dict[str, str]:
     master = settings.get("spark.master", "local[*]")
-    logging = Path(__file__).with_name("log4j2.properties").as_uri()
-    defaults = _QUIET | {
-        "spark.master": master,
-        "spark.driver.defaultJavaOptions": f"-Dlog4j2.configurationFile={logging}",
-    }
-    if not master.startswith("local"):
-        return defaults
-    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
-    os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-    if "SPARK_DRIVER_MEMORY" not in os.environ:
-        # The Python workers live outside the JVM, and need the rest.
-        gigabytes = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
-        defaults["spark.driver.memory"] = f"{max(1, round(gigabytes / 4))}g"
-    return defaults | _ON_THIS_MACHINE | {"spark.ui.enabled": "false"}
+    java_options = f"-Dlog4j2.configurationFile={Path(__file__).with_name('log4j2.properties').as_uri()}"
+    defaults = _QUIET | {"spark.master": master}
+    if master.startswith("local"):
+        os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+        os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+        # The JVM only moves data here, and its optimising compiler would take a core from the workers.
+        java_options += " -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
+        defaults |= _ON_THIS_MACHINE
+        if "SPARK_DRIVER_MEMORY" not in os.environ:  # the Python workers live outside the JVM, and need the rest
+            gigabytes = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
+            defaults["spark.driver.memory"] = f"{max(1, round(gigabytes / 4))}g"
+    return defaults | {"spark.driver.defaultJavaOptions": java_options}
 
 
 def _launch_java(conf: SparkConf) -> None:

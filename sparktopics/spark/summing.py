@@ -9,6 +9,8 @@ import numpy as np
 from pyspark import RDD
 from scipy import sparse
 
+from sparktopics.spark.workers import freeze_imports
+
 #: Integer arrays, dense or sparse. Integer sums are exact, so neither arrival order nor a retry can change them.
 Sums = Sequence[Any]
 
@@ -20,7 +22,13 @@ _MOST_SLICES = 32
 def sum_partitions(data: RDD, summarise: Callable[[Iterable[Any]], Sums]) -> list[Any]:
     """The sum of `summarise` over `data`. Partitions are pooled into one task per core, which shares the set-up."""
     tasks = min(data.getNumPartitions(), data.context.defaultParallelism)
-    sums = data.coalesce(tasks).mapPartitions(lambda items: [summarise(items)])
+
+    def task(items: Iterable[Any]) -> list[Sums]:
+        result = summarise(items)
+        freeze_imports()
+        return [result]
+
+    sums = data.coalesce(tasks).mapPartitions(task)
     if tasks <= MOST_DIRECT_TASKS:
         return list(reduce(_add, sums.collect()))
 

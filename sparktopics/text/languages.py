@@ -21,7 +21,7 @@ class Word(NamedTuple):
 
 class Rules(NamedTuple):
     segment: Callable[[str], Iterable[str]]  # a run of letters to its words, as written
-    analyse: Callable[[str, frozenset[str]], Word]  # one of those, and the stop words
+    analyse: Callable[[frozenset[str], str], Word]  # takes the stop words, and one of those
 
 
 _ENGLISH_TELLTALES = frozenset(["the", "of", "and", "to", "is", "with", "that", "this", "are", "you", "it"])
@@ -51,11 +51,11 @@ def _chinese_words(run: str) -> Iterable[str]:
     return rjieba.cut(run)
 
 
-def _as_written(word: str, stop_words: frozenset[str]) -> Word:
+def _as_written(stop_words: frozenset[str], word: str) -> Word:
     return Word(word if _is_wordlike(word) else "", word, UNDETERMINED, False)
 
 
-def _chinese(word: str, stop_words: frozenset[str]) -> Word:
+def _chinese(stop_words: frozenset[str], word: str) -> Word:
     return Word(word if len(word) > 1 and word not in stop_words else "", word, CHINESE, True)
 
 
@@ -64,7 +64,7 @@ def _english_stemmer() -> Any:
     return Stemmer.Stemmer("english", 0)
 
 
-def _english(word: str, stop_words: frozenset[str]) -> Word:
+def _english(stop_words: frozenset[str], word: str) -> Word:
     word = _ENGLISH_CLITIC.sub("", word) if "'" in word else word
     term = _english_stemmer().stemWord(word) if word not in stop_words and _is_wordlike(word) else ""
     return Word(term, word, ENGLISH, word in _ENGLISH_TELLTALES)
@@ -77,11 +77,23 @@ def _russian_morphology() -> Any:
     return pymorphy3.MorphAnalyzer(result_type=None)
 
 
-def _russian(word: str, stop_words: frozenset[str]) -> Word:
-    word, lemma = word.replace("ё", "е").replace("\u0301", ""), ""  # ё and stress marks are optional in print
-    if word not in stop_words and _is_wordlike(word):
-        _, tag, lemma, *_ = _russian_morphology().parse(word)[0]
-        lemma = "" if tag.grammemes & _RUSSIAN_FUNCTION_TAGS else lemma
+def _russian_lemma(word: str) -> str:
+    """The dictionary form; empty for a function word."""
+    morphology = _russian_morphology()
+    dictionary = morphology.dictionary
+    found = dictionary.words.similar_items(word, morphology.char_substitutes)
+    if len(found) == 1 and len({paradigm for paradigm, _ in found[0][1]}) == 1:
+        # Most words have one paradigm. `parse` would build and rank each of its forms, for the same result.
+        ((spelling, ((paradigm, form), *_)),) = found
+        tag, lemma = dictionary.build_tag_info(paradigm, form), dictionary.build_normal_form(paradigm, form, spelling)
+    else:
+        _, tag, lemma, *_ = morphology.parse(word)[0]
+    return "" if tag.grammemes & _RUSSIAN_FUNCTION_TAGS else lemma
+
+
+def _russian(stop_words: frozenset[str], word: str) -> Word:
+    word = word.replace("ё", "е").replace("\u0301", "")  # ё and stress marks are optional in print
+    lemma = _russian_lemma(word) if word not in stop_words and _is_wordlike(word) else ""
     term = lemma.replace("ё", "е")
     return Word("" if term in stop_words else term, lemma, RUSSIAN, word in _RUSSIAN_TELLTALES)
 

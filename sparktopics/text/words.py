@@ -30,7 +30,7 @@ class WordFinder:
 
     def __init__(self, language: str, stop_words: frozenset[str]) -> None:
         self._rules = {
-            script: (rules.segment, _remembering(partial(rules.analyse, stop_words=stop_words)))
+            script: (rules.segment, _remembering(partial(rules.analyse, stop_words)))
             for script, rules in rules_by_script(language).items()
         }
         self._remembered = _remembering(self._find)

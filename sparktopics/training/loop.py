@@ -1,102 +1,107 @@
 """The EM loop."""
 
 import time
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 from pyspark import RDD
 
 from sparktopics.corpus.blocks import Block, Corpus
 from sparktopics.errors import SparkTopicsError
+from sparktopics.kernels.document import Rule
 from sparktopics.model import em
 from sparktopics.model.measures import Completion
 from sparktopics.model.start import FIRST_BLEND, start_topics
 from sparktopics.model.topics import Topics
 from sparktopics.progress import Progress, Round
-from sparktopics.settings import Settings
+from sparktopics.settings import Settings, TrainingSettings
 from sparktopics.spark.scopes import broadcast, cached
 from sparktopics.spark.summing import sum_partitions
-from sparktopics.training.schedule import has_settled, sample_shares
+from sparktopics.training.schedule import has_settled, held_out_count, sample_shares, start_share
 
-_HELD_OUT_SHARE, _MOST_HELD_OUT = 0.05, 1_000
-#: With fewer, none are held out: the fit is judged on training documents.
-_LEAST_HELD_OUT = 10
+
+class Sample(NamedTuple):
+    """The documents of `blocks` with draws from `low` up to `high`."""
+
+    blocks: RDD[Block]
+    low: float
+    high: float
 
 
 @dataclass
 class Training:
-    """A model on its way. `ahead` is where the next round starts from."""
+    """A model on its way."""
 
     topics: Topics
-    ahead: Topics
     held_out: Completion
     progress: Progress
     history: list[Round] = field(default_factory=list)
     converged: bool = False
 
-    def run_round(self, blocks: RDD[Block], low: float, high: float, is_last: bool = False) -> None:
-        """One round on the documents with draws from `low` to `high`."""
-        began, blend = time.perf_counter(), self.ahead.method.blend if self.history else FIRST_BLEND
-        with broadcast(blocks.context, self.ahead) as shared:
+    def run_round(self, start: Topics, sample: Sample, rule: Rule, is_last: bool = False) -> None:
+        began, (blocks, low, high) = time.perf_counter(), sample
+        blend = start.training_blend() if self.history else FIRST_BLEND
+        with broadcast(blocks.context, start) as shared:
             sums = sum_partitions(
-                blocks, lambda part: em.expect((block.bags_between(low, high) for block in part), shared.value, blend)
+                blocks, lambda part: em.expect((b.bags_between(low, high) for b in part), shared.value, rule, blend)
             )
         statistics = em.Statistics(*sums)
-        latest = em.maximise(self.ahead, statistics)
-        perplexity = self.held_out.perplexity(latest)
-        if not (np.isfinite(perplexity) and np.isfinite(latest.alpha).all()):
-            raise SparkTopicsError(f"Round {len(self.history) + 1} gave values that are not finite.")
-        documents = int(statistics.documents[0])
-        is_same_sample = bool(self.history) and self.history[-1].documents == documents
-        self.topics, self.ahead = latest, em.extrapolate(self.topics, latest) if is_same_sample else latest
+        self.topics = em.maximise(start, statistics)
+
+        number, perplexity = len(self.history) + 1, self.held_out.perplexity(self.topics)
+        if not (np.isfinite(perplexity) and np.isfinite(self.topics.alpha).all()):
+            raise SparkTopicsError(f"Round {number} gave values that are not finite.")
         seconds = round(time.perf_counter() - began, 3)
-        self.history.append(Round(len(self.history) + 1, documents, None if is_last else perplexity, seconds))
+        self.history.append(Round(number, int(statistics.documents[0]), None if is_last else perplexity, seconds))
         self.progress.finished_round(self.history[-1])
 
-    def run_until_settled(self, blocks: RDD[Block], low: float, high: float, tolerance: float, last_round: int) -> None:
-        first, self.converged = len(self.history), False
-        patience = 1 if first else self.topics.method.patience
-        while not self.converged and len(self.history) < last_round:
-            self.run_round(blocks, low, high)
-            perplexities = [record.perplexity or 0 for record in self.history[first:]]
-            self.converged = has_settled(perplexities, tolerance * (5 if first else 1), patience)
+    def settle(self, sample: Sample, rule: Rule, limits: TrainingSettings) -> None:
+        """Rounds until held-out perplexity stops falling, or only the last round is left."""
+        method, first, start = self.topics.method, len(self.history), self.topics
+        judged_from, patience = (first, 1) if first else (method.warm_up, method.patience)
+        self.converged = False
+        while not self.converged and len(self.history) < limits.max_rounds - 1:
+            former = self.topics
+            self.run_round(start, sample, rule)
+            has_direction = method.momentum and len(self.history) > first + 1
+            start = em.extrapolate(former, self.topics, method.momentum) if has_direction else self.topics
+            perplexities = [record.perplexity or 0 for record in self.history[judged_from:]]
+            self.converged = has_settled(perplexities, limits.tolerance, patience)
 
     def rescale(self, tokens: float) -> None:
         """Counts must be on the scale of the documents that the next round sees."""
-        counts = self.topics.counts
-        factor = tokens / max(self.topics.tokens.sum(), 1.0)
-        self.topics = self.ahead = replace(self.topics, counts=counts.with_values(counts.values * factor))
+        counts, factor = self.topics.counts, tokens / max(self.topics.tokens.sum(), 1.0)
+        self.topics = replace(self.topics, counts=counts.with_values(counts.values * factor))
 
 
 def train(corpus: Corpus, count: int, settings: Settings, progress: Progress) -> Training:
     """Train on growing samples, each until held-out perplexity settles; then once on every document."""
     shares = sample_shares(corpus, count)
-    sample = corpus.sample(min(shares[0], corpus.share_for(max(20_000, 20 * count), 3_000_000, 5 * count + 100)))
-    size = sample.documents.bags.height
-    held = min(int(_HELD_OUT_SHARE * corpus.documents), _MOST_HELD_OUT, size // 10)
-    held = held if held >= _LEAST_HELD_OUT else 0
-    low = sample.draws[held] if held else 0.0
-
+    documents, draws = corpus.sample(start_share(corpus, count))
+    held = held_out_count(corpus, len(draws))
+    low = float(draws[held]) if held else 0.0
     first = start_topics(
-        settings.model, sample.documents.take(np.arange(held, size)), corpus.vocabulary, count, settings.seed
+        settings.model, documents.take(np.arange(held, len(draws))), corpus.vocabulary, count, settings.seed
     )
-    training = Training(
-        first, first, Completion.of(sample.documents.bags.span(0, held or size), settings.seed), progress
-    )
+    training = Training(first, Completion.of(documents.bags.span(0, held or len(draws)), settings.seed), progress)
+
     for share in shares:
-        with ExitStack() as scope:
-            blocks = corpus.blocks
-            if share < 1:
-                blocks = scope.enter_context(cached(blocks.map(lambda block, bound=share: block.below(bound))))  # type: ignore[misc]
+        rule = first.method.forming if share == shares[0] else first.method.refining
+        with _blocks_below(corpus, share) as blocks:
             training.rescale(corpus.tokens * (share - low))
-            training.run_until_settled(
-                blocks, low, share, settings.training.tolerance, settings.training.max_rounds - 1
-            )
+            training.settle(Sample(blocks, low, share), rule, settings.training)
     if not training.converged:
-        progress.warn(
-            f"Training was still improving after {settings.training.max_rounds} rounds (training.max_rounds)."
-        )
+        progress.warn(f"Training had not settled after {settings.training.max_rounds} rounds (training.max_rounds).")
     training.rescale(corpus.tokens)
-    training.run_round(corpus.blocks, 0.0, 1.0, is_last=True)
+    closing = rule._replace(own_counts=first.method.closing_own_counts, sparsity=first.method.forming.sparsity)
+    training.run_round(training.topics, Sample(corpus.blocks, 0.0, 1.0), closing, is_last=True)
     return training
+
+
+def _blocks_below(corpus: Corpus, share: float) -> AbstractContextManager[RDD[Block]]:
+    """A sample gets a cache of its own, or each round would stream the whole corpus to the workers."""
+    if share == 1:
+        return nullcontext(corpus.blocks)
+    return cached(corpus.pooled.map(lambda block: block.below(share)))

@@ -25,6 +25,18 @@ def sample_shares(corpus: Corpus, topics: int) -> list[float]:
     return shares
 
 
+def start_share(corpus: Corpus, topics: int) -> float:
+    """The sample that comes to the driver, to make the start from and to hold documents out of."""
+    bounded = corpus.share_for(max(20_000, 20 * topics), 3_000_000, least_documents=5 * topics + 100)
+    return min(sample_shares(corpus, topics)[0], bounded)
+
+
+def held_out_count(corpus: Corpus, sampled: int) -> int:
+    """A twentieth of the documents, and 1,000 at most. A tiny corpus spares none, and is judged on itself."""
+    count = min(corpus.documents // 20, 1_000, sampled // 10)
+    return count if count >= 10 else 0
+
+
 def has_settled(perplexities: Sequence[float], tolerance: float, patience: int) -> bool:
     """Whether the last `patience` rounds have beaten the best before them by less than `tolerance` each."""
     if len(perplexities) <= patience:

@@ -49,7 +49,7 @@ def statistics(bags, topics, rule, room=10_000):
     tally = estep.Tally(*(np.zeros(shape, np.int64) for shape in ((30, size), (room, 3), terms, size)))
     won, done, calls = np.zeros((terms, size), np.int64), 0, 0
     while done < len(bags):
-        done, filled = estep.add_statistics(rows_of(bags), done, tables_of(topics), rule, tally)
+        done, filled = estep.add_statistics(rows_of(bags), done, tables_of(topics), rule, tally, 0)
         np.add.at(won, tuple(tally.rare[:filled, :2].T), tally.rare[:filled, 2])
         calls += 1
     won[:30] += tally.frequent

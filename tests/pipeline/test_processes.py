@@ -60,7 +60,7 @@ def test_reading_and_transforming_need_no_spark(library, tmp_path):
         sparktopics.cli.main(["show", {str(library.root)!r}])"""
     done = run(sys.executable, "-c", program, cwd=tmp_path)
     assert (done.returncode, done.stdout[:6], done.stderr) == (0, "(1, 6)", "")
-    assert "发动机" in done.stdout
+    assert library.clusters["label"][0].as_py() in done.stdout
 
 
 def test_a_wrong_master_gets_a_message_and_no_stack_trace(themed_file, tmp_path):

@@ -1,0 +1,12 @@
+import typer
+
+from benchmarks import comparison, paths, scale
+
+app = typer.Typer(help="Run nothing else meanwhile, and quote ratios.", no_args_is_help=True, add_completion=False)
+app.command("peers")(comparison.compare)
+app.command("paths")(paths.time_paths)
+app.command("size")(scale.corpus_size)
+app.command("topics")(scale.topic_count)
+app.command("cores")(scale.core_count)
+app.command("traffic")(scale.driver_traffic)
+app(prog_name="scripts/benchmark")

@@ -1,0 +1,75 @@
+"""Running sparktopics so that it can be measured, and printing what was."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+from pyspark.sql import SparkSession
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+from sparktopics.corpus.blocks import Corpus, encoded
+from sparktopics.corpus.partitioning import spread_out
+from sparktopics.corpus.terms import choose_vocabulary
+from sparktopics.corpus.tokenising import tokenise
+from sparktopics.pipeline.sources import open_source
+from sparktopics.settings import Settings
+from sparktopics.spark.scopes import cached
+from sparktopics.text.analyser import Analyser
+
+SPARKTOPICS = (sys.executable, "-m", "sparktopics")
+
+
+class Usage(NamedTuple):
+    """Seconds, and peak resident gigabytes."""
+
+    seconds: float
+    driver_gb: float  # the driver's Python
+    jvm_gb: float
+    total_gb: float  # the Python workers included
+
+
+def measure(*command: object, env: dict[str, str] | None = None) -> Usage:
+    began, peaks = time.perf_counter(), [0.0, 0.0, 0.0]
+    with tempfile.TemporaryFile("w+") as output:
+        process = psutil.Popen(list(map(str, command)), stdout=output, stderr=subprocess.STDOUT, env=env)
+        while process.poll() is None:
+            with suppress(psutil.Error):  # a process may end while it is being looked at
+                children = [(child.name(), child.memory_info().rss) for child in process.children(recursive=True)]
+                driver, jvm = process.memory_info().rss, sum(size for name, size in children if name == "java")
+                peaks = list(map(max, peaks, (driver, jvm, driver + sum(size for _, size in children))))
+            time.sleep(0.1)
+        if process.returncode:
+            output.seek(0)
+            sys.exit(f"{command} failed:\n{output.read()[-2000:]}")
+    return Usage(time.perf_counter() - began, *(peak / 1e9 for peak in peaks))
+
+
+@contextmanager
+def cached_corpus(spark: SparkSession, path: Path, settings: Settings) -> Iterator[Corpus]:
+    """The state from which a run's `seconds.train` is counted."""
+    spread = spread_out(open_source(spark, path, settings)[0], settings)
+    analyser = None if settings.tokens_column else Analyser.standard()
+    with cached(tokenise(spread.rows, analyser)) as tokenised:
+        vocabulary, _, _ = choose_vocabulary(tokenised, spread.documents, settings)
+        with encoded(tokenised, vocabulary) as corpus:
+            yield corpus
+
+
+def print_table(rows: list[dict[str, Any]]) -> None:
+    def cell(value: Any) -> str:
+        if isinstance(value, float):
+            return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+        return f"{value:,}" if isinstance(value, int) else str(value)
+
+    table = Table(*rows[0], box=box.MARKDOWN)
+    for row in rows:
+        table.add_row(*map(cell, row.values()))
+    Console(width=200).print(table)

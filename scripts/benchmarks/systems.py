@@ -1,0 +1,152 @@
+"""Each system's training, on every core. Only the training is timed, not the loading of its input."""
+
+import os
+import subprocess
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import tomotopy
+from numpy.typing import NDArray
+from pyspark.ml.clustering import LDA
+from pyspark.ml.linalg import SparseVector
+from pyspark.sql import SparkSession
+
+from benchmarks.harness import cached_corpus
+from benchmarks.yardstick import Task
+from sparktopics.pipeline.startup import session_for_command
+from sparktopics.progress import Progress
+from sparktopics.settings import validate
+from sparktopics.training.loop import train
+
+CORES = len(os.sched_getaffinity(0))
+
+
+class Point(NamedTuple):
+    """A model on the way. A system's last point is its result."""
+
+    iterations: int
+    seconds: float
+    weights: NDArray[Any]  # terms x topics
+
+
+class Request(NamedTuple):
+    task: Task
+    topics: int
+    seed: int
+    sweeps: int  # for the Gibbs samplers
+
+
+class _Quiet(Progress):
+    def warn(self, message: str) -> None:
+        """The shorter runs are meant to stop early."""
+
+
+def sparktopics(request: Request, shorter: tuple[int, ...] = (6, 2), **changed: Any) -> Iterator[Point]:
+    """The whole run comes first, on cold workers as in the command; then shorter ones, for the curve."""
+    given = {"tokens_column": "tokens", "min_df": 1, "max_df": 1.0, "seed": request.seed} | changed
+    points = []
+    with tempfile.TemporaryDirectory() as folder, session_for_command({}) as spark:
+        lists, path = request.task.token_lists(), Path(folder, "train.parquet")
+        pq.write_table(pa.table({"doc_id": range(len(lists)), "tokens": lists}), path, row_group_size=5_000)
+        with cached_corpus(spark, path, validate(given)) as corpus:
+            for cap in ({}, *({"training.max_rounds": rounds} for rounds in shorter)):
+                began = time.perf_counter()
+                training = train(corpus, request.topics, validate(given | cap), _Quiet())
+                seconds = time.perf_counter() - began
+                order = np.argsort(np.array(corpus.vocabulary.terms, int))
+                points.append(Point(len(training.history), seconds, training.topics.weights()[order]))
+    yield from reversed(points)
+
+
+def tomotopy_lda(request: Request) -> Iterator[Point]:
+    """It learns an asymmetric alpha by default."""
+    model = tomotopy.LDAModel(k=request.topics, seed=request.seed + 1)
+    for tokens in request.task.token_lists():
+        model.add_doc(tokens.as_py())
+    seconds = 0.0
+    for sweeps in (request.sweeps // part for part in (50, 20, 5, 2, 1)):
+        began = time.perf_counter()
+        model.train(sweeps - model.global_step, workers=CORES)
+        seconds += time.perf_counter() - began
+        weights = np.array([model.get_topic_word_dist(topic) for topic in range(request.topics)]).T
+        yield Point(sweeps, seconds, weights[np.argsort(np.array(model.used_vocabs, int))])
+
+
+def mallet(request: Request) -> Iterator[Point]:
+    """Needs `mallet` on the PATH; conda-forge has it."""
+    with tempfile.TemporaryDirectory() as folder:
+
+        def run(arguments: str) -> None:
+            subprocess.run(["mallet", *arguments.split()], cwd=folder, check=True, capture_output=True)
+
+        lines = (f"{row} - {' '.join(tokens.as_py())}\n" for row, tokens in enumerate(request.task.token_lists()))
+        Path(folder, "text").write_text("".join(lines))
+        run("import-file --input text --output input --keep-sequence --token-regex [0-9]+")
+        began = time.perf_counter()
+        run(
+            f"train-topics --input input --num-topics {request.topics} --num-iterations {request.sweeps} "
+            f"--optimize-interval 10 --num-threads {CORES} --random-seed {request.seed + 1} "
+            "--show-topics-interval 0 --topic-word-weights-file weights"
+        )
+        seconds = time.perf_counter() - began
+        topics, terms, values = np.loadtxt(Path(folder, "weights"), unpack=True)
+    weights = np.zeros((len(request.task.terms), request.topics))
+    weights[terms.astype(int), topics.astype(int)] = values
+    yield Point(request.sweeps, seconds, weights)
+
+
+def mllib_em(request: Request) -> Iterator[Point]:
+    """Its work is all in the JVM, so it gets one with the standard compilers, and must run in a process of its own."""
+    bags, width = request.task.train, len(request.task.terms)
+    builder = SparkSession.builder.master(f"local[{CORES}]").config("spark.driver.memory", "12g")
+    builder = builder.config("spark.driver.host", "127.0.0.1").config("spark.ui.enabled", "false")
+    with tempfile.TemporaryDirectory() as folder, builder.config("spark.log.level", "ERROR").getOrCreate() as spark:
+        spark.sparkContext.setCheckpointDir(folder)
+        rows = (bags.span(row, row + 1) for row in range(bags.height))
+        vectors = [
+            (SparseVector(width, dict(zip(row.columns.tolist(), row.values.tolist(), strict=True))),) for row in rows
+        ]
+        frame = spark.createDataFrame(vectors, ["features"]).repartition(CORES).cache()
+        frame.count()
+        began = time.perf_counter()
+        model = LDA(k=request.topics, optimizer="em", maxIter=50, seed=request.seed).fit(frame)
+        weights = model.topicsMatrix().toArray()
+        point = Point(50, time.perf_counter() - began, weights)
+    yield point
+
+
+def bigartm_plsa(request: Request) -> Iterator[Point]:
+    """Needs BIGARTM_PYTHON to name a Python with `bigartm10`, whose old dependencies clash with ours."""
+    with tempfile.TemporaryDirectory() as folder:
+        documents = enumerate(Counter(tokens.as_py()) for tokens in request.task.token_lists())
+        lines = (f"d{row} {' '.join(f'{term}:{n}' for term, n in bag.items())}\n" for row, bag in documents)
+        Path(folder, "bags").write_text("".join(lines))
+        script = Path(__file__).with_name("bigartm_plsa.py")
+        arguments = map(str, (script, request.topics, request.seed, CORES))
+        subprocess.run([os.environ["BIGARTM_PYTHON"], *arguments], cwd=folder, check=True, capture_output=True)
+        for path in sorted(Path(folder).glob("*.npz")):
+            with np.load(path) as saved:
+                yield Point(int(path.stem), float(saved["seconds"]), saved["weights"])
+
+
+SYSTEMS = {
+    "sparktopics": sparktopics,
+    "sparktopics-thorough": lambda request: sparktopics(request, (), **{"training.tolerance": 0.0001}),
+    "sparktopics-plsa": lambda request: sparktopics(request, (2,), model="plsa"),
+    "tomotopy": tomotopy_lda,
+    "mallet": mallet,
+    "mllib": mllib_em,
+    "bigartm": bigartm_plsa,
+}
+
+
+def run(name: str, request: Request) -> list[Point]:
+    os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
+    return list(SYSTEMS[name](request))

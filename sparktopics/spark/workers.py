@@ -1,0 +1,14 @@
+"""Keeping Spark's Python workers quick between tasks."""
+
+import gc
+from functools import cache
+
+
+@cache
+def freeze_imports() -> None:
+    """Call in a task, once the kernels are loaded.
+
+    A worker collects garbage after every task, and with numba's objects to walk that takes longer than a short task.
+    """
+    gc.collect()
+    gc.freeze()
