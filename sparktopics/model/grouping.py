@@ -26,6 +26,18 @@ def centroids_of(sums: Any) -> Rows:
     return Rows.of(unit.where(unit.values >= LEAST_ENTRY).matrix(sums.shape[1]).T)
 
 
+def gram_of(columns: Any) -> NDArray[np.float64]:
+    """columns.T @ columns, dense, for a sparse matrix some of whose rows are nearly full, as frequent terms' are."""
+    columns = columns.tocsr()
+    is_full = np.diff(columns.indptr) > columns.shape[1] / 16
+    rest, full = columns[~is_full], columns[is_full]
+    gram = (rest.T @ rest).toarray().astype(np.float64)
+    for first in range(0, full.shape[0], 4096):
+        rows = full[first : first + 4096].toarray().astype(np.float64)
+        gram += rows.T @ rows
+    return gram
+
+
 def nearest(vectors: Rows, centroids: Rows, count: int) -> tuple[Integers, NDArray[np.float32]]:
     """Each vector's nearest centroid, and the cosine to it."""
     groups, cosines = np.empty(vectors.height, np.int64), np.empty(vectors.height, np.float32)
@@ -93,28 +105,28 @@ def merges(gram: NDArray[Any], families: Integers | None = None) -> Iterator[tup
     """
     gram, size = np.array(gram, np.float64), len(gram)
     labels, is_gone = np.arange(size), np.zeros(size, np.bool_)
+    squares = np.maximum(gram.diagonal(), 0)
     family = np.zeros(size, np.int64) if families is None else families
 
     def losses(group: int) -> NDArray[np.float64]:
-        squares = np.maximum(gram.diagonal(), 0)
         together = np.sqrt(np.maximum(squares[group] + squares + 2 * gram[group], 0))
         lost = np.sqrt(squares[group]) + np.sqrt(squares) - together
         lost[is_gone | (family != family[group])] = lost[group] = np.inf
         return lost
 
-    partner, least = np.zeros(size, np.int64), np.zeros(size)
-    outdated = np.arange(size)
+    # For a group whose best partner has since changed, `least` is only a lower bound: it is renewed when it comes up.
+    partner, least, is_stale = np.zeros(size, np.int64), np.full(size, -np.inf), np.ones(size, np.bool_)
     for _ in range(size - len(set(family))):
-        for group in outdated.tolist():
-            lost = losses(group)
-            partner[group], least[group] = lost.argmin(), lost.min()
-        kept = int(least.argmin())
+        while is_stale[kept := int(least.argmin())]:
+            lost = losses(kept)
+            partner[kept], least[kept], is_stale[kept] = lost.argmin(), lost.min(), False
         gone, loss = partner[kept], float(least[kept])
         gram[kept] += gram[gone]
         gram[:, kept] += gram[:, gone]
-        is_gone[gone], least[gone] = True, np.inf
+        squares[kept] = max(gram[kept, kept], 0)
+        is_gone[gone], least[gone], least[kept] = True, np.inf, -np.inf
         labels[labels == gone] = kept
-        outdated = np.flatnonzero(~is_gone & ((partner == kept) | (partner == gone) | (losses(kept) < least)))
+        is_stale |= (partner == kept) | (partner == gone)
         yield (np.cumsum(~is_gone) - 1)[labels], loss
 
 

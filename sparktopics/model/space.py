@@ -60,15 +60,6 @@ class TopicSpace:
     def squares(self) -> Floats:
         return np.bincount(self.sums.columns, self.sums.values**2, self.size).astype(np.float32)
 
-    def gram(self) -> NDArray[np.float64]:
-        """The dot products of the centroids (K x K)."""
-        sums = self.sums.matrix(self.size)
-        gram = np.zeros((self.size, self.size))
-        for first in range(0, sums.shape[0], 4096):
-            rows = sums[first : first + 4096].toarray().astype(np.float64)
-            gram += rows.T @ rows
-        return gram
-
     def cosines(self, reading: Reading, are_members: bool) -> Floats:
         """D x K. Members helped to make the centroids, so their own part is taken out first."""
         dots = product(reading.vectors, self.sums, self.size)

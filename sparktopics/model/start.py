@@ -3,7 +3,16 @@
 import numpy as np
 
 from sparktopics.kernels.sparse import Rows
-from sparktopics.model.grouping import centroids_of, fill_empty, group_sums, merge_to, nearest, refine, surplus_for
+from sparktopics.model.grouping import (
+    centroids_of,
+    fill_empty,
+    gram_of,
+    group_sums,
+    merge_to,
+    nearest,
+    refine,
+    surplus_for,
+)
 from sparktopics.model.topics import Topics, smoothing_for
 from sparktopics.model.vocabulary import Documents, Vocabulary
 
@@ -22,8 +31,7 @@ def start_topics(kind: str, sample: Documents, vocabulary: Vocabulary, count: in
     groups = fill_empty(*nearest(vectors, centroids_of(points[seeds]), surplus), surplus)
     if surplus > count:
         groups = refine(vectors, width, groups, surplus, rounds=2)
-        sums = group_sums(points, groups, surplus)
-        groups = merge_to((sums @ sums.T).toarray(), count)[groups]
+        groups = merge_to(gram_of(group_sums(points, groups, surplus).T), count)[groups]
     groups = refine(vectors, width, groups, min(count, surplus), rounds=2)
     counts = Rows.of(group_sums(sample.bags.matrix(width), groups, count).T)
     return Topics(kind, counts, np.full(count, FIRST_ALPHA, np.float32), smoothing_for(vocabulary.token_counts))

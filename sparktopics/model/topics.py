@@ -15,6 +15,7 @@ from sparktopics.model.methods import Method, method_of
 BETA = 0.01
 #: Lighter topics are left out of a published mixture.
 LEAST_WEIGHT = 0.01
+_MOST_BLEND = 0.2
 
 
 def smoothing_for(token_counts: Integers) -> Floats:
@@ -67,7 +68,7 @@ class Topics:
     def training_blend(self) -> float:
         """The same for every topic, since pseudo-counts of that size would dissolve the small ones."""
         pseudo_tokens = self.method.training_beta * len(self.smoothing)
-        return float(pseudo_tokens / max(pseudo_tokens + self.tokens.mean(), 1e-30))
+        return min(float(pseudo_tokens / max(pseudo_tokens + self.tokens.mean(), 1e-30)), _MOST_BLEND)
 
     def tabulate(self, blend: float) -> Tables:
         dense = dense_terms(len(self.smoothing), len(self))

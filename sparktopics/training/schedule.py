@@ -27,7 +27,9 @@ def sample_shares(corpus: Corpus, topics: int) -> list[float]:
 
 def start_share(corpus: Corpus, topics: int) -> float:
     """The sample that comes to the driver, to make the start from and to hold documents out of."""
-    bounded = corpus.share_for(max(20_000, 20 * topics), 3_000_000, least_documents=5 * topics + 100)
+    bounded = corpus.share_for(
+        max(20_000, 40 * topics), max(3_000_000, 5_000 * topics), least_documents=5 * topics + 100
+    )
     return min(sample_shares(corpus, topics)[0], bounded)
 
 
