@@ -102,7 +102,7 @@ def demo(library: LibraryOption = "demo-library") -> None:
     with tempfile.TemporaryDirectory() as folder:
         corpus = Path(folder, "documentation.parquet")
         pq.write_table(demo_corpus(), corpus)
-        built = _index([corpus.as_uri()], library, {}, {})
+        built = _index([f"file://{corpus}"], library, {}, {})
     terminal.show(built, Console())
 
 

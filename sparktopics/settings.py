@@ -58,7 +58,7 @@ class TrainingSettings(_Section):
 
 class StraySettings(_Section):
     threshold: Annotated[Number, Field(gt=0)] = Field(
-        3.0, description="the stray_score above which a document is a stray: a number above 0"
+        2.5, description="the stray_score above which a document is a stray: a number above 0"
     )
 
 

@@ -51,6 +51,8 @@ def find_files(spark: SparkSession, names: Sequence[str]) -> list[InputFile]:
         try:
             if (entry := location.entry()) is None:
                 raise InputError(f"The input {location} does not exist.")
+            if not entry.is_folder and _is_hidden(entry.name):
+                raise InputError(f"Spark skips files whose names begin with a dot or an underscore: rename {location}.")
             files = list(_below(location)) if entry.is_folder else [InputFile(location, entry.size)]
         except OSError as error:
             raise InputError(f"The input {location} cannot be read: {error}") from None
@@ -60,12 +62,17 @@ def find_files(spark: SparkSession, names: Sequence[str]) -> list[InputFile]:
     return list(found.values())
 
 
+def _is_hidden(name: str) -> bool:
+    """By Hadoop's convention."""
+    return name.startswith(".") or (name.startswith("_") and "=" not in name)
+
+
 def _below(folder: Location) -> Iterator[InputFile]:
     children = folder.children()
     if any(child.name == "library.json" for child in children):  # a library kept beside its input
         return
     for name, is_folder, size in children:
-        if name.startswith((".", "_")) and "=" not in name:  # hidden, by Hadoop's convention
+        if _is_hidden(name):
             continue
         if is_folder:
             yield from _below(folder / name)

@@ -14,6 +14,7 @@ _COMMON_SHARE = 0.5
 _MOST_DROPPED = 0.15
 #: Room for terms above max_df, besides max_terms.
 _MOST_COMMON_TERMS = 50_000
+_BASE_FORM_BIAS = 8
 
 
 def automatic_min_df(documents: int) -> int:
@@ -52,9 +53,10 @@ def choose_vocabulary(tokenised: DataFrame, documents: int, settings: Settings) 
 
 
 def _count_terms(tokenised: DataFrame) -> DataFrame:
-    """A row per term. It is displayed as its commonest word; the shortest, then the first, of equals."""
+    """A row per term. It is displayed as a word that the corpus has: the commonest, with a bias to the base form."""
     totals = F.sum("documents").alias("documents"), F.sum("tokens").alias("tokens")
     tasks = tokenised.sparkSession.sparkContext.defaultParallelism
     words = tokenised.select(F.inline("words")).repartition(tasks, "term").groupBy("term", "display").agg(*totals)
-    best = F.min(F.struct((-F.col("tokens")).alias("rarity"), F.length("display").alias("length"), "display"))
+    merit = F.col("tokens") * F.when(F.col("display") == F.col("term"), _BASE_FORM_BIAS).otherwise(1)
+    best = F.min(F.struct((-merit).alias("demerit"), F.length("display").alias("length"), "display"))
     return words.groupBy("term").agg(best["display"].alias("display"), *totals)

@@ -93,9 +93,8 @@ def _russian_lemma(word: str) -> str:
 
 def _russian(stop_words: frozenset[str], word: str) -> Word:
     word = word.replace("ё", "е").replace("\u0301", "")  # ё and stress marks are optional in print
-    lemma = _russian_lemma(word) if word not in stop_words and _is_wordlike(word) else ""
-    term = lemma.replace("ё", "е")
-    return Word("" if term in stop_words else term, lemma, RUSSIAN, word in _RUSSIAN_TELLTALES)
+    term = _russian_lemma(word).replace("ё", "е") if word not in stop_words and _is_wordlike(word) else ""
+    return Word("" if term in stop_words else term, word, RUSSIAN, word in _RUSSIAN_TELLTALES)
 
 
 _WHOLE_WORDS, _PAIRS = Rules(_unsegmented, _as_written), Rules(_character_pairs, _as_written)

@@ -91,3 +91,9 @@ def test_bad_ids(spark, ids, message):
 
 def test_automatic_partitions():
     assert [automatic_partitions(size) for size in (0, 20, 5_000, 200_000, 2_000_000)] == [2, 2, 8, 16, 128]
+
+
+def test_a_named_file_that_spark_would_skip_is_refused(spark, tmp_path):
+    save(tmp_path / "_late.parquet", doc_id=IDS, text=TEXTS)
+    with pytest.raises(InputError, match="rename"):
+        read(spark, tmp_path / "_late.parquet")

@@ -44,3 +44,7 @@ def test_automatic_max_df_drops_boilerplate_but_not_the_subject(spark):
 def test_no_terms(spark, texts, given, error, message):
     with pytest.raises(error, match=message):
         vocabulary_of(spark, texts, **given)
+
+
+def test_a_term_is_shown_by_its_base_form_only_if_the_corpus_uses_that(spark):
+    assert vocabulary_of(spark, ["книги книги книга МОК МОК"]).displays == ["книга", "мок"]

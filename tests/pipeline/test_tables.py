@@ -38,7 +38,7 @@ def test_each_theme_has_its_own_topic_and_cluster_under_its_language(rows, theme
 def test_topics_show_words_not_stems(library):
     topics = library.topics.to_pylist()
     shown = {term for topic in topics for term in topic["top_terms"]}
-    assert {"telescope", "pastry", "библиотека", "болельщик", "发动机"} <= shown
+    assert {"telescope", "pastry", "библиотека", "болельщики", "发动机"} <= shown
     assert Counter(topic["language"] for topic in topics) == dict.fromkeys(THEMES, 2)
     assert sum(topic["prevalence"] for topic in topics) == pytest.approx(1)
     assert min(topic["coherence"] for topic in topics) > 0.5
