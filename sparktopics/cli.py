@@ -1,5 +1,6 @@
 """The command line. Commands import Spark themselves, so that `--help`, `show` and a mistyped setting are quick."""
 
+import logging
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -18,6 +19,9 @@ from sparktopics.library.reading import Library
 from sparktopics.report import terminal
 from sparktopics.report.live import reporting
 from sparktopics.settings import Layer
+
+#: With no handler on the root logger, py4j prints a stack trace for every call to a JVM that has died.
+_SILENCE = logging.NullHandler()
 
 app = typer.Typer(
     help="Topics, strays, clusters and a hierarchy for a Parquet corpus, on Spark.",
@@ -134,6 +138,7 @@ def _errors() -> Console:
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    logging.getLogger().addHandler(_SILENCE)
     try:
         app(arguments, prog_name="sparktopics")
     except SparkTopicsError as error:

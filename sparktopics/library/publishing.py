@@ -4,7 +4,6 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from importlib.metadata import version as installed_version
 from typing import Any
 
 import pyarrow as pa
@@ -13,6 +12,7 @@ from sparktopics.errors import LibraryError, SparkTopicsError
 from sparktopics.library import layout
 from sparktopics.library.reading import Library
 from sparktopics.storage.location import Location
+from sparktopics.version import VERSION
 
 
 def published(root: Location) -> Library | None:
@@ -41,7 +41,7 @@ class Draft:
     def publish(self, facts: dict[str, Any]) -> Library:
         header = {
             "format_version": layout.FORMAT_VERSION,
-            "sparktopics_version": installed_version("sparktopics"),
+            "sparktopics_version": VERSION,
             "version": self.version,
             "parent": self.parent,
             "created": _now(),
@@ -77,7 +77,8 @@ def drafting(root: Location, parent: Library | None) -> Iterator[Draft]:
                 draft.record("failed", str(error) or type(error).__name__)
                 draft.folder.remove_folder()
         raise
-    draft.record("published")
+    with suppress(OSError):  # the version is out, so the run must not be reported as failed
+        draft.record("published")
 
 
 def _now() -> str:

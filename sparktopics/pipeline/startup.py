@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
+from py4j.protocol import Py4JError
 from pyspark.sql import SparkSession
 
 from sparktopics.model import em
@@ -33,7 +34,8 @@ def session_for_command(spark_settings: Mapping[str, str]) -> Iterator[SparkSess
         yield spark
     finally:
         if is_ours:
-            spark.stop()
+            with suppress(Py4JError, ConnectionError):  # the JVM may be gone, and that failure is the one to report
+                spark.stop()
 
 
 def compile_kernels() -> None:

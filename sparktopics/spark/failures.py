@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from py4j.protocol import Py4JError
+from py4j.protocol import Py4JError, Py4JJavaError
 from pyspark.errors import PySparkException
 
 from sparktopics.errors import InputError, SparkTopicsError
@@ -18,12 +18,15 @@ def explained_failures() -> Iterator[None]:
     """The original stays attached as the cause, for Python callers."""
     try:
         yield
-    except (Py4JError, PySparkException) as error:
+    except (Py4JError, PySparkException, ConnectionError) as error:
         text = str(error)
         cause = (_CAUSE.findall(text) or [text.strip().partition("\n")[0]])[-1][:500]
-        if "OutOfMemoryError" in text:
+        is_cut_off = not isinstance(error, Py4JJavaError | PySparkException)
+        is_gone = is_cut_off or "SparkContext was shut down" in text
+        if is_gone or "OutOfMemoryError" in text:
+            problem = "stopped, which most often means that it ran" if is_gone else "ran"
             advice = "Raise spark.driver.memory (spark.executor.memory on a cluster), or --partitions."
-            raise SparkTopicsError(f"Spark ran out of memory. {advice}") from error
+            raise SparkTopicsError(f"Spark {problem} out of memory. {advice}") from error
         if unreadable := _UNREADABLE.search(text):
             raise InputError(f"{unreadable[1]} cannot be read: {cause}") from error
         raise SparkTopicsError(f"Spark failed: {cause}") from error

@@ -14,7 +14,9 @@ Data = TypeVar("Data", RDD, DataFrame)
 @contextmanager
 def cached(data: Data) -> Iterator[Data]:
     try:
-        data.persist(StorageLevel.MEMORY_AND_DISK)
+        # Blocks are bytes already. Serialised again, they would be kept in 1 MB chunks, each of which takes 2 MB
+        # of a small heap under the G1 collector: twice the memory that Spark believes it has used.
+        data.persist(StorageLevel.MEMORY_AND_DISK_DESER)
         if isinstance(data, RDD):
             # Filled from the JVM: a Python action would chain two workers per core, each with its imports to do.
             data._jrdd.count()

@@ -26,6 +26,11 @@ _ON_THIS_MACHINE = {
     "spark.python.unix.domain.socket.enabled": "true",
     "spark.python.unix.domain.socket.dir": "/tmp",
 }
+_LOCAL_JAVA = (
+    "TieredStopAtLevel=1",  # the JVM only moves data, and its optimising compiler would take a core from the workers
+    "ReservedCodeCacheSize=240m",
+    "+ExitOnOutOfMemoryError",  # or a job waits for ever on the result that did not fit
+)
 
 
 def running_session() -> SparkSession | None:
@@ -58,8 +63,9 @@ def _defaults(settings: Mapping[str, str]) -> dict[str, str]:
     if master.startswith("local"):
         os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
-        # The JVM only moves data here, and its optimising compiler would take a core from the workers.
-        java_options += " -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
+        java_options += "".join(f" -XX:{option}" for option in _LOCAL_JAVA)
+        if "GC" not in settings.get("spark.driver.extraJavaOptions", ""):
+            java_options += " -XX:+UseParallelGC"  # G1 cannot move large arrays, so blocks fragment a small heap
         defaults |= _ON_THIS_MACHINE
         if "SPARK_DRIVER_MEMORY" not in os.environ:  # the Python workers live outside the JVM, and need the rest
             gigabytes = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30

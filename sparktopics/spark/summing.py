@@ -11,7 +11,7 @@ from scipy import sparse
 
 from sparktopics.spark.workers import freeze_imports
 
-#: Integer arrays, dense or sparse. Integer sums are exact, so neither arrival order nor a retry can change them.
+#: int64 arrays: dense, or CSR with no negative entry. Their sums are exact, so no order or retry can change them.
 Sums = Sequence[Any]
 
 #: Up to this many tasks send their sums straight to the driver, which is quicker than a shuffle.
@@ -19,7 +19,7 @@ MOST_DIRECT_TASKS = 4
 _MOST_SLICES = 32
 
 
-def sum_partitions(data: RDD, summarise: Callable[[Iterable[Any]], Sums]) -> list[Any]:
+def sum_partitions(data: RDD, summarise: Callable[[Iterable[Any]], Sums]) -> Sums:
     """The sum of `summarise` over `data`. Partitions are pooled into one task per core, which shares the set-up."""
     tasks = min(data.getNumPartitions(), data.context.defaultParallelism)
 
@@ -30,22 +30,33 @@ def sum_partitions(data: RDD, summarise: Callable[[Iterable[Any]], Sums]) -> lis
 
     sums = data.coalesce(tasks).mapPartitions(task)
     if tasks <= MOST_DIRECT_TASKS:
-        return list(reduce(_add, sums.collect()))
+        return _total(sums.map(_packed).collect())
 
     count = min(tasks, _MOST_SLICES)
-    shuffled = sums.flatMap(lambda whole: enumerate(_slices(whole, count))).partitionBy(count, lambda index: index)
-    slices = shuffled.mapPartitions(lambda pairs: [reduce(_add, (part for _, part in pairs))]).collect()
+    shuffled = sums.flatMap(lambda whole: enumerate(map(_packed, _slices(whole, count)))).partitionBy(count, int)
+    slices = shuffled.mapPartitions(lambda pairs: [_packed(_total(part for _, part in pairs))]).collect()
     shuffled.cleanShuffleDependencies()
-    stack: Any
-    result = []
-    for parts in zip(*slices, strict=True):
-        stack = sparse.vstack if sparse.issparse(parts[0]) else np.concatenate
-        result.append(stack(parts))
-    return result
+    return [
+        sparse.vstack(parts) if sparse.issparse(parts[0]) else np.concatenate(parts)
+        for parts in zip(*map(_unpacked, slices), strict=True)
+    ]
 
 
-def _add(left: Sums, right: Sums) -> Sums:
-    return [a + b for a, b in zip(left, right, strict=True)]
+def _total(packed: Iterable[Sums]) -> Sums:
+    return reduce(lambda left, right: [a + b for a, b in zip(left, right, strict=True)], map(_unpacked, packed))
+
+
+def _packed(sums: Sums) -> Sums:
+    """Sparse arrays in the narrowest types that hold them: the JVM keeps several copies of a task's result."""
+
+    def narrow(array: Any) -> Any:
+        return array.astype(np.min_scalar_type(array.max(initial=0)))
+
+    return [(narrow(a.data), narrow(a.indices), a.indptr, a.shape) if sparse.issparse(a) else a for a in sums]
+
+
+def _unpacked(packed: Sums) -> Sums:
+    return [sparse.csr_array(a[:3], a[3], np.int64) if isinstance(a, tuple) else a for a in packed]
 
 
 def _slices(whole: Sums, count: int) -> Iterator[Sums]:

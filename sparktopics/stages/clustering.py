@@ -16,6 +16,8 @@ from sparktopics.stages.survey import Survey
 
 #: Groups that are all less alike than this have nothing to gain from a merge.
 _UNRELATED_COSINE = 0.25
+#: Among more groups than this some are always alike, and looking would take cubic time.
+_MOST_UNRELATED = 100
 _TOP_TOPICS, _LEAST_TOPIC_SHARE = 5, 0.05
 
 
@@ -70,8 +72,12 @@ def automatic_clusters(points: Floats, top_topics: NDArray[np.int32]) -> int:
     steps = list(merges(sums @ sums.T))
     elbow, count, labels = np.mean([loss for _, loss in steps] or [0]), len(used), np.arange(len(used))
     for merged, loss in steps[:-1]:
-        directions = unit_rows(group_sums(sums, labels, count))
-        if loss > elbow or np.triu(directions @ directions.T, 1).max() < _UNRELATED_COSINE:
+        if loss > elbow or (count <= _MOST_UNRELATED and _are_unrelated(group_sums(sums, labels, count))):
             break
         labels, count = merged, count - 1
     return count
+
+
+def _are_unrelated(sums: Floats) -> bool:
+    directions = unit_rows(sums)
+    return bool(np.triu(directions @ directions.T, 1).max() < _UNRELATED_COSINE)

@@ -34,8 +34,8 @@ class Survey:
 
     @cached_property
     def shares(self) -> Any:
-        """The sample's mixtures, sparse."""
-        return self.sample.mixtures.matrix(len(self.topics))
+        """The sample's mixtures, sparse. A copy, as SciPy may sort a row in place."""
+        return self.sample.mixtures.matrix(len(self.topics)).sorted_indices()
 
     @cached_property
     def is_background(self) -> NDArray[np.bool_]:

@@ -42,7 +42,7 @@ def test_strays_are_flagged_but_neither_lengths_nor_mixtures():
         np.bincount([*rng.integers(400, TERMS, size), *rng.integers(0, 400, size // 5)], minlength=TERMS)
         for size in (30, 300)
     ]
-    _, is_stray = fit_strays(survey_of(theta, block_topics(8), lengths, strays), threshold=3)
+    _, is_stray = fit_strays(survey_of(theta, block_topics(8), lengths, strays), validate({}).strays.threshold)
     assert is_stray[-2:].all()
     for ordinary in (slice(200), lengths < 30, lengths > 3000):
         assert is_stray[:2000][ordinary].mean() < 0.02
