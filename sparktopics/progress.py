@@ -12,7 +12,7 @@ log = logging.getLogger("sparktopics")
 class Round(NamedTuple):
     number: int
     documents: int
-    perplexity: float | None  # on held-out documents; the last round trains on those too, and has none
+    perplexity: float | None  # on held-out documents; the closing rounds train on those too, and have none
     seconds: float
 
     def __str__(self) -> str:

@@ -50,6 +50,9 @@ class VocabularySettings(_Section):
 
 
 class TrainingSettings(_Section):
+    effort: Literal["standard", "thorough"] = Field(
+        "standard", description="thorough trains about three times as long, for a better fit: standard or thorough"
+    )
     max_rounds: Count = Field(200, description="the cap on EM rounds: a whole number from 1")
     tolerance: Annotated[Number, Field(ge=0, lt=1)] = Field(
         0.002, description="the share by which a round must lower held-out perplexity: from 0 to below 1"

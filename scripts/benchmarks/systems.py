@@ -138,7 +138,7 @@ def bigartm_plsa(request: Request) -> Iterator[Point]:
 
 SYSTEMS = {
     "sparktopics": sparktopics,
-    "sparktopics-thorough": lambda request: sparktopics(request, (), **{"training.tolerance": 0.0001}),
+    "sparktopics-thorough": lambda request: sparktopics(request, (), **{"training.effort": "thorough"}),
     "sparktopics-plsa": lambda request: sparktopics(request, (2,), model="plsa"),
     "tomotopy": tomotopy_lda,
     "mallet": mallet,

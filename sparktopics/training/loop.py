@@ -13,6 +13,7 @@ from sparktopics.errors import SparkTopicsError
 from sparktopics.kernels.document import Rule
 from sparktopics.model import em
 from sparktopics.model.measures import Completion
+from sparktopics.model.methods import Method, method_of
 from sparktopics.model.start import FIRST_BLEND, start_topics
 from sparktopics.model.topics import Topics
 from sparktopics.progress import Progress, Round
@@ -34,13 +35,14 @@ class Sample(NamedTuple):
 class Training:
     """A model on its way."""
 
+    method: Method
     topics: Topics
     held_out: Completion
     progress: Progress
     history: list[Round] = field(default_factory=list)
     converged: bool = False
 
-    def run_round(self, start: Topics, sample: Sample, rule: Rule, is_last: bool = False) -> None:
+    def run_round(self, start: Topics, sample: Sample, rule: Rule, is_closing: bool = False) -> None:
         began, (blocks, low, high) = time.perf_counter(), sample
         blend = start.training_blend() if self.history else FIRST_BLEND
         with broadcast(blocks.context, start) as shared:
@@ -54,15 +56,15 @@ class Training:
         if not (np.isfinite(perplexity) and np.isfinite(self.topics.alpha).all()):
             raise SparkTopicsError(f"Round {number} gave values that are not finite.")
         seconds = round(time.perf_counter() - began, 3)
-        self.history.append(Round(number, int(statistics.documents[0]), None if is_last else perplexity, seconds))
+        self.history.append(Round(number, int(statistics.documents[0]), None if is_closing else perplexity, seconds))
         self.progress.finished_round(self.history[-1])
 
     def settle(self, sample: Sample, rule: Rule, limits: TrainingSettings) -> None:
-        """Rounds until held-out perplexity stops falling, or only the last round is left."""
-        method, first, start = self.topics.method, len(self.history), self.topics
+        """Rounds until held-out perplexity stops falling, or only the closing rounds are left."""
+        method, first, start = self.method, len(self.history), self.topics
         judged_from, patience = (first, 1) if first else (method.warm_up, method.patience)
         self.converged = False
-        while not self.converged and len(self.history) < limits.max_rounds - 1:
+        while not self.converged and len(self.history) < limits.max_rounds - len(method.closing):
             former = self.topics
             self.run_round(start, sample, rule)
             has_direction = method.momentum and len(self.history) > first + 1
@@ -77,7 +79,7 @@ class Training:
 
 
 def train(corpus: Corpus, count: int, settings: Settings, progress: Progress) -> Training:
-    """Train on growing samples, each until held-out perplexity settles; then once on every document."""
+    """Train on growing samples, each until held-out perplexity settles; then close on every document."""
     shares = sample_shares(corpus, count)
     documents, draws = corpus.sample(start_share(corpus, count))
     held = held_out_count(corpus, len(draws))
@@ -85,18 +87,22 @@ def train(corpus: Corpus, count: int, settings: Settings, progress: Progress) ->
     first = start_topics(
         settings.model, documents.take(np.arange(held, len(draws))), corpus.vocabulary, count, settings.seed
     )
-    training = Training(first, Completion.of(documents.bags.span(0, held or len(draws)), settings.seed), progress)
+    method = method_of(settings.model, count, settings.training.effort)
+    training = Training(
+        method, first, Completion.of(documents.bags.span(0, held or len(draws)), settings.seed), progress
+    )
 
     for share in shares:
-        rule = first.method.forming if share == shares[0] else first.method.refining
+        rule = method.forming if share == shares[0] else method.refining
         with _blocks_below(corpus, share) as blocks:
             training.rescale(corpus.tokens * (share - low))
             training.settle(Sample(blocks, low, share), rule, settings.training)
     if not training.converged:
         progress.warn(f"Training had not settled after {settings.training.max_rounds} rounds (training.max_rounds).")
     training.rescale(corpus.tokens)
-    closing = rule._replace(own_counts=first.method.closing_own_counts, sparsity=first.method.forming.sparsity)
-    training.run_round(training.topics, Sample(corpus.blocks, 0.0, 1.0), closing, is_last=True)
+    for own_counts in method.closing[: settings.training.max_rounds]:
+        closing = rule._replace(own_counts=own_counts, sparsity=method.forming.sparsity)
+        training.run_round(training.topics, Sample(corpus.blocks, 0.0, 1.0), closing, is_closing=True)
     return training
 
 

@@ -88,3 +88,11 @@ def test_settling():
 )
 def test_automatic_topics(documents, terms, topics):
     assert automatic_topics(Corpus(None, range(terms), documents, 0, 0), validate({})) == topics
+
+
+def test_a_thorough_run_is_longer_and_as_true(spark):
+    bags, phi = planted()
+    training = trained(spark, bags, 8, **{"training.effort": "thorough"})
+    assert len(training.history) > 40
+    assert [record.documents for record in training.history[-3:]] == [1425, 1500, 1500]
+    assert matched_distances(training.topics.weights().T, phi)[0].max() < 0.1
