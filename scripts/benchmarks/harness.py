@@ -42,9 +42,10 @@ def measure(*command: object, env: dict[str, str] | None = None) -> Usage:
         process = psutil.Popen(list(map(str, command)), stdout=output, stderr=subprocess.STDOUT, env=env)
         while process.poll() is None:
             with suppress(psutil.Error):  # a process may end while it is being looked at
-                children = [(child.name(), child.memory_info().rss) for child in process.children(recursive=True)]
-                driver, jvm = process.memory_info().rss, sum(size for name, size in children if name == "java")
-                peaks = list(map(max, peaks, (driver, jvm, driver + sum(size for _, size in children))))
+                sizes = [(each.name(), each.memory_info().rss) for each in (process, *process.children(recursive=True))]
+                driver = next((size for name, size in sizes if name.startswith("python")), 0)  # the oldest
+                jvm = sum(size for name, size in sizes if name == "java")
+                peaks = list(map(max, peaks, (driver, jvm, sum(size for _, size in sizes))))
             time.sleep(0.1)
         if process.returncode:
             output.seek(0)
