@@ -1,6 +1,6 @@
 """Topics, strays, clusters and a hierarchy for a Parquet corpus, on Spark."""
 
-from sparktopics.api import index, open_library, score
+from sparktopics.api import evaluate, index, open_library, score, tune
 from sparktopics.errors import InputError, LibraryError, SettingsError, SparkTopicsError
 from sparktopics.library.reading import Library
 
@@ -10,7 +10,9 @@ __all__ = [
     "LibraryError",
     "SettingsError",
     "SparkTopicsError",
+    "evaluate",
     "index",
     "open_library",
     "score",
+    "tune",
 ]

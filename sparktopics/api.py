@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from sparktopics.errors import LibraryError
+from sparktopics.errors import LibraryError, SettingsError
 from sparktopics.library.reading import Library
 from sparktopics.progress import Progress
 from sparktopics.storage.arrow import ArrowLocation
@@ -15,6 +16,7 @@ from sparktopics.storage.location import without_secrets
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
+    from sparktopics.evaluation.results import Evaluation, Tuning
     from sparktopics.pipeline.sources import PathName, Source
 
 
@@ -35,6 +37,31 @@ def score(source: Source, library: Library | PathName, **settings: Any) -> DataF
 
     spark, given = _session_and_settings(source, settings)
     return scoring.score(spark, source, library if isinstance(library, Library) else open_library(library), given)
+
+
+def evaluate(
+    library: Library | PathName, truth: Source, label_column: str, parent_column: str | None = None, **settings: Any
+) -> Evaluation:
+    """Judge a library's topics, clusters and levels against the expert classes in `truth`."""
+    from sparktopics.pipeline import evaluating
+
+    spark, given = _session_and_settings(truth, settings)
+    opened = library if isinstance(library, Library) else open_library(library)
+    return evaluating.evaluate(spark, opened, truth, label_column, parent_column, given, Progress())
+
+
+def tune(
+    source: Source, topics: Sequence[int], models: Sequence[str] = ("lda", "plsa"), seeds: int = 3, **settings: Any
+) -> Tuning:
+    """Compare each model with each number of topics. `settings` are `index`'s, but labels judge and do not seed."""
+    from sparktopics.pipeline import tuning
+    from sparktopics.settings import candidates
+
+    if not isinstance(seeds, int) or seeds < 1:
+        raise SettingsError(f"seeds cannot be {seeds!r}. It is a whole number from 1.")
+    grid = candidates("model", settings.pop("model", models)), candidates("topics", topics)
+    spark, given = _session_and_settings(source, settings)
+    return tuning.tune(spark, source, *grid, seeds, given, Progress())
 
 
 def open_library(library: PathName) -> Library:

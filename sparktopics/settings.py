@@ -29,6 +29,10 @@ def _as_names(value: Any) -> Any:
     return [value] if isinstance(value, str) else value
 
 
+def _blank_as_none(value: Any) -> Any:
+    return None if value == "" else value
+
+
 def _as_counts(value: Any) -> Any:
     if isinstance(value, str) and value != "auto":
         return [] if value == "none" else value.split(",")
@@ -60,8 +64,25 @@ class TrainingSettings(_Section):
 
 
 class StraySettings(_Section):
+    method: Literal["standard", "zones"] = Field("standard", description="how strays are found: standard or zones")
     threshold: Annotated[Number, Field(gt=0)] = Field(
         2.5, description="the stray_score above which a document is a stray: a number above 0"
+    )
+
+
+class ClusteringSettings(_Section):
+    method: Literal["standard", "zones"] = Field("standard", description="how clusters are found: standard or zones")
+    treatment: Literal["none", "row-range", "binary", "cap"] = Field(
+        "cap", description="what the zones method does to gamma: none, row-range, binary or cap"
+    )
+    mutual_action: bool = Field(
+        False, description="whether the zones method lets clusters and topics correct each other: true or false"
+    )
+
+
+class HierarchySettings(_Section):
+    method: Literal["standard", "bag-of-topics"] = Field(
+        "standard", description="how the tree is found: standard or bag-of-topics"
     )
 
 
@@ -75,6 +96,9 @@ class Settings(_Section):
     tokens_column: str | None = Field(
         None, min_length=1, description="an array<string> column to take as it is, in place of text: a name"
     )
+    label_column: Annotated[str | None, BeforeValidator(_blank_as_none)] = Field(
+        None, description="a column of expert labels, each of which seeds and names a topic: a name, or '' for none"
+    )
     language: Literal["auto", "en", "ru", "zh", "none"] = Field(
         "auto", description="whose rules make words into terms: auto (each script's own), en, ru, zh or none"
     )
@@ -84,7 +108,9 @@ class Settings(_Section):
     max_df: Annotated[Number, Field(gt=0, le=1)] | Auto = Field(
         "auto", description="the largest share of documents that a term may be in: above 0 and up to 1, or auto"
     )
-    model: Literal["lda", "plsa"] = Field("lda", description="the topic model: lda or plsa")
+    model: Literal["lda", "lda-vb", "lda-gibbs", "plsa"] = Field(
+        "lda", description="the topic model: lda, lda-vb, lda-gibbs or plsa"
+    )
     topics: Annotated[Count, Field(le=MAX_TOPICS)] | Auto = Field(
         "auto", description=f"the number of topics: a whole number from 1 to {MAX_TOPICS}, or auto"
     )
@@ -103,6 +129,8 @@ class Settings(_Section):
     vocabulary: VocabularySettings = VocabularySettings()
     training: TrainingSettings = TrainingSettings()
     strays: StraySettings = StraySettings()
+    clustering: ClusteringSettings = ClusteringSettings()
+    hierarchy: HierarchySettings = HierarchySettings()
 
     @model_validator(mode="after")
     def _levels_fit(self) -> Self:
@@ -114,6 +142,17 @@ class Settings(_Section):
                     f"levels is {levels}, but its counts must rise and stay below topics ({self.topics})."
                 )
         return self
+
+
+def idle_settings(settings: Settings, given: Layer) -> list[str]:
+    """Those that were given another value than the default, although the chosen methods do not read them."""
+    is_read = {
+        "clustering.treatment": settings.clustering.method == "zones",
+        "clustering.mutual_action": settings.clustering.method == "zones",
+        "strays.threshold": settings.strays.method == "standard",
+    }
+    chosen, defaults = (flatten(each.model_dump()) for each in (settings, Settings()))
+    return [name for name in given if not is_read.get(name, True) and chosen[name] != defaults[name]]
 
 
 def descriptions(section: type[BaseModel] = Settings, prefix: str = "") -> dict[str, str]:
@@ -197,3 +236,12 @@ def validate(layer: Layer) -> Settings:
         location = ".".join(map(str, error.errors()[0]["loc"])) + "."
         name = next(name for name in layer if location.startswith(f"{name}."))
         raise SettingsError(f"{name} cannot be {layer[name]!r}. It is {known[name]}.") from None
+
+
+def candidates(name: str, values: Any) -> list[Any]:
+    """Several values of one setting, from a list or from text with commas; each once."""
+    listed = values.split(",") if isinstance(values, str) else [values] if isinstance(values, int) else list(values)
+    found = [getattr(validate({name: v.strip() if isinstance(v, str) else v}), name) for v in listed]
+    if not found or "auto" in found:
+        raise SettingsError(f"{name} cannot be {values!r}. It is a list of the values to compare.")
+    return list(dict.fromkeys(found))

@@ -5,6 +5,7 @@ import pytest
 from corpora import themed_documents
 
 import sparktopics
+from sparktopics.cli import main
 from sparktopics.pipeline.startup import ready_session
 
 hypothesis.settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
@@ -36,3 +37,13 @@ def themed_file(themed, tmp_path_factory):
 def library(spark, themed_file, tmp_path_factory):
     """Shared, so tests only read it."""
     return sparktopics.index(themed_file, tmp_path_factory.mktemp("library"), topics=6, clusters=6, levels=3)
+
+
+@pytest.fixture
+def run(spark, capsys):
+    def run(*arguments):
+        with pytest.raises(SystemExit) as exited:
+            main(list(map(str, arguments)))
+        return exited.value.code, *capsys.readouterr()
+
+    return run

@@ -1,11 +1,17 @@
 """Corpora whose right answers are known."""
 
+from contextlib import contextmanager
+
 import numpy as np
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
+from sparktopics.corpus.blocks import Block, Corpus
 from sparktopics.kernels.sparse import Rows
+from sparktopics.model.space import Reading
 from sparktopics.model.topics import Topics, smoothing_for
+from sparktopics.model.vocabulary import Documents, Vocabulary
+from sparktopics.spark.scopes import cached
 
 #: By language: the words that its two themes share, then each theme's own.
 THEMES = {
@@ -70,3 +76,21 @@ def topics_of(counts, alpha=0.1, kind="lda"):
     counts = np.asarray(counts)
     alpha = np.broadcast_to(alpha, counts.shape[1]).astype(np.float32)
     return Topics(kind, rows_of(counts), alpha, smoothing_for(counts.sum(1) + 1))
+
+
+def reading_of(mixtures, vectors):
+    size = len(mixtures)
+    documents = Documents(rows_of(vectors), np.ones(size, int), np.zeros(size, np.float32), np.zeros(size, np.int8))
+    return Reading(documents, rows_of(mixtures), rows_of(mixtures), rows_of(vectors))
+
+
+@contextmanager
+def corpus_of(spark, bags, partitions=2, labels=None):
+    size, names = len(bags), [str(term) for term in range(bags.shape[1])]
+    documents = Documents(rows_of(bags), bags.sum(1), np.zeros(size, np.float32), np.zeros(size, np.int8))
+    parts = (np.arange(first, size, partitions) for first in range(partitions))
+    whole = Block(documents, np.arange(size) / size, np.full(size, -1) if labels is None else labels)
+    blocks, classes = [whole.take(rows) for rows in parts], () if labels is None else tuple(map(str, np.unique(labels)))
+    vocabulary = Vocabulary(names, names, (bags > 0).sum(0), bags.sum(0) + 1, [], size)
+    with cached(spark.sparkContext.parallelize(blocks, partitions)) as cache:
+        yield Corpus(cache, vocabulary, size, np.count_nonzero(bags), int(bags.sum()), classes)

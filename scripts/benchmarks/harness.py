@@ -6,23 +6,21 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any, NamedTuple
 
+import pandas as pd
 import psutil
-from pyspark.sql import SparkSession
+from pyspark.sql import DataFrame, SparkSession
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from sparktopics.corpus.blocks import Corpus, encoded
-from sparktopics.corpus.partitioning import spread_out
-from sparktopics.corpus.terms import choose_vocabulary
-from sparktopics.corpus.tokenising import tokenise
-from sparktopics.pipeline.sources import open_source
+import sparktopics
+from sparktopics.corpus.blocks import Corpus
+from sparktopics.pipeline.preparing import prepared
+from sparktopics.pipeline.sources import Source
+from sparktopics.progress import Progress
 from sparktopics.settings import Settings
-from sparktopics.spark.scopes import cached
-from sparktopics.text.analyser import Analyser
 
 SPARKTOPICS = (sys.executable, "-m", "sparktopics")
 
@@ -54,14 +52,21 @@ def measure(*command: object, env: dict[str, str] | None = None) -> Usage:
 
 
 @contextmanager
-def cached_corpus(spark: SparkSession, path: Path, settings: Settings) -> Iterator[Corpus]:
+def cached_corpus(spark: SparkSession, source: Source, settings: Settings) -> Iterator[Corpus]:
     """The state from which a run's `seconds.train` is counted."""
-    spread = spread_out(open_source(spark, path, settings)[0], settings)
-    analyser = None if settings.tokens_column else Analyser.standard()
-    with cached(tokenise(spread.rows, analyser)) as tokenised:
-        vocabulary, _, _ = choose_vocabulary(tokenised, spread.documents, settings)
-        with encoded(tokenised, vocabulary) as corpus:
-            yield corpus
+    with prepared(spark, source, settings, Progress()) as ready:
+        yield ready.corpus
+
+
+def frame_of(spark: SparkSession, documents: pd.DataFrame) -> DataFrame:
+    """Each document's id is its place."""
+    return spark.createDataFrame(documents.assign(doc_id=range(len(documents))))
+
+
+@contextmanager
+def indexed(source: Source, **settings: Any) -> Iterator[sparktopics.Library]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield sparktopics.index(source, folder, **settings)
 
 
 def print_table(rows: list[dict[str, Any]]) -> None:

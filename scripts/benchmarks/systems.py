@@ -17,12 +17,15 @@ from numpy.typing import NDArray
 from pyspark.ml.clustering import LDA
 from pyspark.ml.linalg import SparseVector
 from pyspark.sql import SparkSession
+from sklearn.decomposition import LatentDirichletAllocation
 
 from benchmarks.harness import cached_corpus
 from benchmarks.yardstick import Task
 from sparktopics.pipeline.startup import session_for_command
 from sparktopics.progress import Progress
 from sparktopics.settings import validate
+from sparktopics.spark.checkpoints import Checkpoints
+from sparktopics.storage.hadoop import locate
 from sparktopics.training.loop import train
 
 CORES = len(os.sched_getaffinity(0))
@@ -58,7 +61,8 @@ def sparktopics(request: Request, shorter: tuple[int, ...] = (6, 2), **changed: 
         with cached_corpus(spark, path, validate(given)) as corpus:
             for cap in ({}, *({"training.max_rounds": rounds} for rounds in shorter)):
                 began = time.perf_counter()
-                training = train(corpus, request.topics, validate(given | cap), _Quiet())
+                checkpoints = Checkpoints(spark, locate(spark, folder) / f"work-{len(points)}")
+                training = train(corpus, request.topics, validate(given | cap), _Quiet(), checkpoints)
                 seconds = time.perf_counter() - began
                 order = np.argsort(np.array(corpus.vocabulary.terms, int))
                 points.append(Point(len(training.history), seconds, training.topics.weights()[order]))
@@ -77,6 +81,15 @@ def tomotopy_lda(request: Request) -> Iterator[Point]:
         seconds += time.perf_counter() - began
         weights = np.array([model.get_topic_word_dist(topic) for topic in range(request.topics)]).T
         yield Point(sweeps, seconds, weights[np.argsort(np.array(model.used_vocabs, int))])
+
+
+def scikit_learn(request: Request) -> Iterator[Point]:
+    """Batch variational Bayes. It cannot be resumed, so there is one point."""
+    bags = request.task.train.matrix(len(request.task.terms))
+    model = LatentDirichletAllocation(request.topics, max_iter=30, n_jobs=CORES, random_state=request.seed)
+    began = time.perf_counter()
+    model.fit(bags)
+    yield Point(model.n_iter_, time.perf_counter() - began, model.components_.T)
 
 
 def mallet(request: Request) -> Iterator[Point]:
@@ -140,6 +153,9 @@ SYSTEMS = {
     "sparktopics": sparktopics,
     "sparktopics-thorough": lambda request: sparktopics(request, (), **{"training.effort": "thorough"}),
     "sparktopics-plsa": lambda request: sparktopics(request, (2,), model="plsa"),
+    "sparktopics-vb": lambda request: sparktopics(request, (2,), model="lda-vb"),
+    "sparktopics-gibbs": lambda request: sparktopics(request, (), model="lda-gibbs"),
+    "scikit-learn": scikit_learn,
     "tomotopy": tomotopy_lda,
     "mallet": mallet,
     "mllib": mllib_em,

@@ -4,9 +4,11 @@ import pickle
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyspark import RDD
 from pyspark.sql import DataFrame
@@ -25,10 +27,18 @@ class Block(NamedTuple):
 
     documents: Documents
     draws: NDArray[np.float64]
+    labels: NDArray[np.int32]  # places in the corpus's classes; -1 for none
+
+    def take(self, rows: NDArray[Any]) -> "Block":
+        return Block(self.documents.take(rows), self.draws[rows], self.labels[rows])
 
     def below(self, bound: float) -> "Block":
-        rows = np.arange(np.searchsorted(self.draws, bound))
-        return Block(self.documents.take(rows), self.draws[rows])
+        return self.take(np.arange(np.searchsorted(self.draws, bound)))
+
+    def rest_above(self, bound: float) -> "Block":
+        """What `below` leaves, with its draws spread from 0 again."""
+        rest = self.take(np.flatnonzero(self.draws >= bound))
+        return rest._replace(draws=(rest.draws - bound) / (1 - bound))
 
     def bags_between(self, low: float, high: float) -> Rows:
         return self.documents.bags.span(*np.searchsorted(self.draws, [low, high]))
@@ -41,6 +51,7 @@ class Corpus:
     documents: int  # those with a known term
     nonzeros: int
     tokens: int
+    classes: tuple[str, ...] = ()  # the expert labels
 
     @property
     def pooled(self) -> RDD[Block]:
@@ -54,14 +65,23 @@ class Corpus:
 
     def sample(self, share: float) -> Block:
         """The documents with a draw below `share`, on the driver."""
-        parts = self.pooled.map(lambda block: block.below(share)).collect()
-        draws = np.concatenate([part.draws for part in parts])
-        order = np.argsort(draws, kind="stable")
-        return Block(Documents.stack([part.documents for part in parts]).take(order), draws[order])
+        return _collected(self.pooled.map(lambda block: block.below(share)))
+
+    def labelled(self, documents: int) -> Block:
+        """About so many of the documents that have a label, or all of them, on the driver."""
+        blocks = self.pooled.map(lambda block: block.take(np.flatnonzero(block.labels >= 0)))
+        share = documents / max(blocks.map(lambda block: len(block.draws)).sum(), 1)
+        return _collected(blocks.map(lambda block: block.below(share)))
+
+
+def _collected(blocks: RDD[Block]) -> Block:
+    documents, *columns = zip(*blocks.collect(), strict=True)
+    whole = Block(Documents.stack(list(documents)), *map(np.concatenate, columns))
+    return whole.take(np.argsort(whole.draws, kind="stable"))
 
 
 @contextmanager
-def encoded(tokenised: DataFrame, vocabulary: Vocabulary) -> Iterator[Corpus]:
+def encoded(tokenised: DataFrame, vocabulary: Vocabulary, classes: tuple[str, ...] = ()) -> Iterator[Corpus]:
     """The corpus, cached for as long as the block of code runs."""
     with broadcast(tokenised.sparkSession.sparkContext, vocabulary) as shared:
 
@@ -69,18 +89,27 @@ def encoded(tokenised: DataFrame, vocabulary: Vocabulary) -> Iterator[Corpus]:
             block: TokenBlock = pickle.loads(row[0])
             documents = shared.value.encode(block.tokens)
             freeze_imports()
-            usable = np.flatnonzero(documents.bags.sizes)
-            return Block(documents.take(usable), block.draws[usable])
+            labels = np.full(len(block.draws), -1, np.int32)
+            if classes:
+                labels = pc.index_in(block.keys["label"], pa.array(classes)).fill_null(-1).to_numpy()
+            return Block(documents, block.draws, labels).take(np.flatnonzero(documents.bags.sizes))
 
-        with cached(tokenised.select("block").rdd.map(encode)) as blocks:
-            (sizes,) = sum_partitions(blocks, lambda part: [_sizes(part)])
-            if not sizes[0]:
-                raise InputError("There is no usable text: no document has a term that the model knows.")
-            yield Corpus(blocks, vocabulary, *sizes.tolist())
+        with cached_blocks(tokenised.select("block").rdd.map(encode), vocabulary, classes) as corpus:
+            yield corpus
+
+
+@contextmanager
+def cached_blocks(blocks: RDD[Block], vocabulary: Vocabulary, classes: tuple[str, ...] = ()) -> Iterator[Corpus]:
+    with cached(blocks):
+        (sizes,) = sum_partitions(blocks, lambda part: [_sizes(part)])
+        documents, nonzeros, tokens = sizes.tolist()
+        if not documents:
+            raise InputError("There is no usable text: no document has a term that the model knows.")
+        yield Corpus(blocks, vocabulary, documents, nonzeros, tokens, classes)
 
 
 def _sizes(blocks: Iterable[Block]) -> NDArray[np.int64]:
     sizes = np.zeros(3, np.int64)
-    for (bags, *_), _ in blocks:
+    for (bags, *_), *_ in blocks:
         sizes += bags.height, len(bags.values), int(bags.sums().sum())
     return sizes

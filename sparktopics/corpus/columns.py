@@ -1,42 +1,64 @@
-"""Picking the id and the text out of a DataFrame."""
+"""Picking the id, the text and the labels out of a DataFrame."""
 
 from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, BinaryType, DataType, DecimalType, IntegralType, NullType, StringType
 
+from sparktopics.corpus.classes import as_label
 from sparktopics.errors import InputError
 from sparktopics.settings import Settings
 
 _TEXT_TYPES = (StringType, BinaryType, NullType)
 
 
-def columns_in_use(settings: Settings) -> list[tuple[str, str]]:
-    """Each column's name, and the option that names it. The id comes first."""
-    if settings.tokens_column:
-        return [(settings.id_column, "--id-column"), (settings.tokens_column, "--tokens-column")]
-    return [(settings.id_column, "--id-column"), *((name, "--text-column") for name in settings.text_column)]
+class Wanted(NamedTuple):
+    role: Literal["id", "text", "tokens", "label", "parent"]  # the option --ROLE-column names it
+    name: str
 
 
-def find_column(names: Sequence[str], wanted: str, option: str, where: str) -> str:
+def columns_in_use(settings: Settings) -> list[Wanted]:
+    """The id comes first."""
+    texts = [Wanted("text", name) for name in settings.text_column]
+    content = [Wanted("tokens", settings.tokens_column)] if settings.tokens_column else texts
+    label = [Wanted("label", settings.label_column)] if settings.label_column else []
+    return [Wanted("id", settings.id_column), *content, *label]
+
+
+def find_column(names: Sequence[str], wanted: Wanted, where: str) -> str:
     """Case does not matter, as in Spark."""
-    matches = [name for name in names if name.lower() == wanted.lower()]
+    matches = [name for name in names if name.lower() == wanted.name.lower()]
     if len(matches) == 1:
         return matches[0]
     problem = f"has {len(matches)} columns called" if matches else "has no column"
-    raise InputError(f"{where} {problem} {wanted!r}. Name one with {option}; the columns are: {', '.join(names)}.")
+    advice = f"Name one with --{wanted.role}-column; the columns are: {', '.join(names)}."
+    raise InputError(f"{where} {problem} {wanted.name!r}. {advice}")
 
 
-def select_documents(frame: DataFrame, settings: Settings) -> DataFrame:
-    """`doc_id` and `content`, which is a string, or an array of them if the settings name a tokens column."""
-    names = [find_column(frame.columns, *wanted, where="The input") for wanted in columns_in_use(settings)]
-    (id_name, id_type), *contents = ((name, frame.schema[name].dataType) for name in names)
-    is_whole_decimal = isinstance(id_type, DecimalType) and id_type.scale == 0
-    if not (is_whole_decimal or isinstance(id_type, IntegralType | StringType | BinaryType)):
-        raise InputError(f"The id column {id_name!r} is {id_type.simpleString()}, but ids must be integers or strings.")
-    content = _tokens(*contents[0]) if settings.tokens_column else F.concat_ws(" \n", *(_text(*c) for c in contents))
-    return frame.select(_column(id_name).alias("doc_id"), content.alias("content"))
+def select_columns(frame: DataFrame, wanted: Sequence[Wanted]) -> DataFrame:
+    """`doc_id`; and, if they are wanted, `label`, `parent`, and `content`, which is a text or an array of tokens."""
+    columns, texts = [], []
+    for column in wanted:
+        name = find_column(frame.columns, column, where="The input")
+        kind = frame.schema[name].dataType
+        if column.role == "id":
+            columns.append(_id(name, kind).alias("doc_id"))
+        elif column.role == "text":
+            texts.append(_text(name, kind))
+        elif column.role == "tokens":
+            columns.append(_tokens(name, kind).alias("content"))
+        else:
+            columns.append(as_label(_column(name), name, kind).alias(column.role))
+    return frame.select(*columns, *([F.concat_ws(" \n", *texts).alias("content")] if texts else []))
+
+
+def _id(name: str, kind: DataType) -> Column:
+    is_whole_decimal = isinstance(kind, DecimalType) and kind.scale == 0
+    if not (is_whole_decimal or isinstance(kind, IntegralType | StringType | BinaryType)):
+        raise InputError(f"The id column {name!r} is {kind.simpleString()}, but ids must be integers or strings.")
+    return _column(name)
 
 
 def _column(name: str) -> Column:

@@ -23,9 +23,8 @@ from pyspark.sql.types import (
     StructType,
 )
 
-from sparktopics.corpus.columns import columns_in_use, find_column, select_documents
+from sparktopics.corpus.columns import Wanted, find_column, select_columns
 from sparktopics.errors import InputError
-from sparktopics.settings import Settings
 from sparktopics.storage.hadoop import locate
 from sparktopics.storage.location import Location
 
@@ -80,27 +79,26 @@ def _below(folder: Location) -> Iterator[InputFile]:
             yield InputFile(folder / name, size)
 
 
-def read_documents(spark: SparkSession, files: Sequence[InputFile], settings: Settings) -> DataFrame:
-    """As `select_documents`. Spark is given each file's schema, since it would fail on some types of unused columns."""
+def read_documents(spark: SparkSession, files: Sequence[InputFile], wanted: Sequence[Wanted]) -> DataFrame:
+    """As `select_columns`. Spark is given each file's schema, since it would fail on some types of unused columns."""
     by_schema: dict[tuple[StructField, ...], list[str]] = defaultdict(list)
     for file in files:
         schema = _schema(file)
-        names = {find_column(schema.names, *wanted, where=str(file.location)) for wanted in columns_in_use(settings)}
+        names = {find_column(schema.names, column, where=str(file.location)) for column in wanted}
         fields = (StructField(name, _spark_type(schema.field(name).type, name)) for name in sorted(names))
-        by_schema[tuple(fields)].append(literal_path(file.location))
+        by_schema[tuple(fields)].append(file.location.pattern)
     frames = [
-        select_documents(spark.read.schema(StructType(list(fields))).options(**_STRICT).parquet(*paths), settings)
+        select_columns(spark.read.schema(StructType(list(fields))).options(**_STRICT).parquet(*paths), wanted)
         for fields, paths in by_schema.items()
     ]
     id_types = {frame.schema["doc_id"].dataType.simpleString() for frame in frames}
     if "string" in id_types and len(id_types) > 1:
-        raise InputError(f"The files disagree on the type of {settings.id_column!r}: {', '.join(sorted(id_types))}.")
+        raise InputError(f"The files disagree on the type of {wanted[0].name!r}: {', '.join(sorted(id_types))}.")
     return reduce(lambda left, right: left.unionByName(right), frames)
 
 
-def literal_path(location: Location) -> str:
-    """Spark reads a path as a glob."""
-    return re.sub(r"([\\*?\[\]{}])", r"\\\1", location.uri)
+def column_names(file: InputFile) -> list[str]:
+    return _schema(file).names
 
 
 def _schema(file: InputFile) -> pa.Schema:

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from sparktopics.errors import InputError
@@ -13,24 +13,27 @@ _EXAMPLES = 5
 
 
 class Spread(NamedTuple):
-    rows: DataFrame  # doc_id, content_hash, draw, content
+    rows: DataFrame  # the columns that were given, with content_hash and draw
     documents: int
     partitions: int
 
 
 def spread_out(documents: DataFrame, settings: Settings) -> Spread:
-    """Partition `select_documents`' rows by id, and sort them by draw.
+    """Partition `select_columns`' rows by id, and sort them by draw.
 
     A draw is uniform on [0, 1) and depends on the id and the seed alone. Every sample is "the documents with a draw
     below some bound", so it is the same whatever the files, the row order or the partitions.
     """
-    count = _count_unique_ids(documents, settings.id_column)
+    count = count_unique_ids(documents, settings.id_column)
     partitions = automatic_partitions(count) if settings.partitions == "auto" else settings.partitions
     bits = F.xxhash64(F.col("doc_id").cast("string"), F.lit(settings.seed).cast("long"))
     drawn = documents.repartition(partitions, "doc_id").withColumn("draw", F.shiftrightunsigned(bits, 11) / 2.0**53)
-    content_hash = F.xxhash64("content").alias("content_hash")
-    rows = drawn.sortWithinPartitions("draw", "doc_id").select("doc_id", content_hash, "draw", "content")
+    rows = drawn.sortWithinPartitions("draw", "doc_id").withColumn("content_hash", content_hash())
     return Spread(rows, count, partitions)
+
+
+def content_hash() -> Column:
+    return F.xxhash64("content")
 
 
 def automatic_partitions(documents: int) -> int:
@@ -38,7 +41,7 @@ def automatic_partitions(documents: int) -> int:
     return 2 ** math.ceil(math.log2(max(documents / 20_000, min(documents / 1_000, 8), 2)))
 
 
-def _count_unique_ids(documents: DataFrame, id_column: str) -> int:
+def count_unique_ids(documents: DataFrame, id_column: str) -> int:
     by_id, is_repeated = documents.groupBy("doc_id").count(), F.col("count") > 1
     nulls_of_id = F.when(F.col("doc_id").isNull(), F.col("count"))
     ((total, nulls, repeated),) = by_id.agg(F.sum("count"), F.sum(nulls_of_id), F.count_if(is_repeated)).collect()

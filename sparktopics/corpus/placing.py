@@ -10,8 +10,11 @@ from pyspark.sql.types import StructType
 
 from sparktopics.corpus.tokenising import TokenBlock, tokenise_batch
 from sparktopics.errors import SettingsError
-from sparktopics.model.scoring import PLACEMENT, Model
+from sparktopics.model.scoring import Model
 from sparktopics.settings import Settings
+
+#: The first columns of `documents`.
+KEYS = ["doc_id", "content_hash"]
 
 
 def check_content(model: Model, settings: Settings) -> None:
@@ -21,32 +24,34 @@ def check_content(model: Model, settings: Settings) -> None:
         raise SettingsError("This model was trained on text, so it needs text, not --tokens-column.")
 
 
-def place_blocks(tokenised: DataFrame, keys: StructType, model: Callable[[], Model]) -> DataFrame:
-    """The `documents` table for the corpus that the model was fitted to, from `tokenise`'s blocks."""
+def place_blocks(
+    tokenised: DataFrame, keys: StructType, placement: pa.Schema, model: Callable[[], Model], are_members: bool
+) -> DataFrame:
+    """The columns `keys`, and the model's, from `tokenise`'s blocks."""
+    names = keys.names
 
     def place(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             for payload in batch["block"]:
-                yield _place(pickle.loads(payload.as_buffer()), model(), are_members=True)
+                yield _place(pickle.loads(payload.as_buffer()), names, model(), are_members)
 
-    return tokenised.select("block").mapInArrow(place, _schema(keys))
+    return tokenised.select("block").mapInArrow(place, _schema(keys, placement))
 
 
 def place_texts(spread: DataFrame, model: Callable[[], Model], are_members: bool) -> DataFrame:
-    """The same columns for any documents, from `spread_out`'s rows."""
+    """The `documents` table, from `spread_out`'s rows."""
 
     def place(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
-            yield _place(tokenise_batch(batch, model().analyser), model(), are_members)
+            yield _place(tokenise_batch(batch, model().analyser), KEYS, model(), are_members)
 
-    return spread.mapInArrow(place, _schema(spread.schema))
-
-
-def _schema(keys: StructType) -> StructType:
-    return StructType([keys["doc_id"], keys["content_hash"], *from_arrow_schema(PLACEMENT)])
+    return spread.mapInArrow(place, _schema(spread.select(KEYS).schema, model().schema))
 
 
-def _place(block: TokenBlock, model: Model, are_members: bool) -> pa.RecordBatch:
-    columns = model.columns(model.vocabulary.encode(block.tokens), are_members)
-    arrays = [*block.keys.columns, *(columns[name] for name in PLACEMENT.names)]
-    return pa.record_batch(arrays, [*block.keys.schema.names, *PLACEMENT.names])
+def _schema(keys: StructType, placement: pa.Schema) -> StructType:
+    return StructType([*keys, *from_arrow_schema(placement)])
+
+
+def _place(block: TokenBlock, keys: list[str], model: Model, are_members: bool) -> pa.RecordBatch:
+    columns, names = model.columns(model.vocabulary.encode(block.tokens), are_members), model.schema.names
+    return pa.record_batch([*block.keys.select(keys).columns, *map(columns.get, names)], [*keys, *names])

@@ -18,14 +18,14 @@ _WORDS = "array<struct<term: string, display: string, documents: long, tokens: l
 
 
 class TokenBlock(NamedTuple):
-    keys: pa.RecordBatch  # doc_id and content_hash
+    keys: pa.RecordBatch  # doc_id, content_hash, and any labels
     draws: NDArray[np.float64]
     tokens: Tokens
 
 
 def tokenise_batch(batch: pa.RecordBatch, analyser: Analyser | None) -> TokenBlock:
     tokens = analyser.analyse(batch["content"]) if analyser else given_tokens(batch["content"])
-    return TokenBlock(batch.select(["doc_id", "content_hash"]), batch["draw"].to_numpy(), tokens)
+    return TokenBlock(batch.drop_columns(["content", "draw"]), batch["draw"].to_numpy(), tokens)
 
 
 def tokenise(spread: DataFrame, analyser: Analyser | None) -> DataFrame:

@@ -67,8 +67,8 @@ def _aligned(size: int) -> Floats:
 
 
 @kernel
-def scratch_for(bags: Rows, topics: int) -> Scratch:
-    terms, slots = WIDTH, min(topics, MOST_TOPICS) + 1
+def scratch_for(bags: Rows, topics: int, most_slots: int) -> Scratch:
+    terms, slots = WIDTH, most_slots + 1
     for document in range(len(bags.starts) - 1):
         terms = max(terms, bags.starts[document + 1] - bags.starts[document] + WIDTH)
     return Scratch(
@@ -189,7 +189,7 @@ def step(
 
 
 @helper
-def _drop_negligible(alive: int, negligible: float, work: Scratch) -> int:
+def drop_negligible(alive: int, negligible: float, work: Scratch) -> int:
     heaviest, kept = np.float32(0), 0
     for i in range(alive):
         heaviest = max(heaviest, work.tokens[work.live[i]])
@@ -208,6 +208,6 @@ def fit(bags: Rows, document: int, tables: Tables, rule: Rule, work: Scratch) ->
     chunks = gather(bags, document, tables, slots, rule.prior, work)
     for done in range(rule.steps):
         if done:
-            alive = _drop_negligible(alive, rule.negligible, work)
+            alive = drop_negligible(alive, rule.negligible, work)
         step(chunks, slots, alive, rule.leave_out, rule.sparsity if done else 0.0, rule.own_counts, work)
     return slots, alive

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sparktopics.kernels.compiling import helper, kernel
 from sparktopics.kernels.document import (
@@ -74,10 +75,11 @@ def add_statistics(bags: Rows, start: int, tables: Tables, rule: Rule, tally: Ta
 
     Its first `filled` rows are taken. Returns that document, and how many rows are taken then.
     """
-    work = scratch_for(bags, len(tables.alpha))
+    most = min(len(tables.alpha), MOST_TOPICS)
+    work = scratch_for(bags, len(tables.alpha), most)
     for document in range(start, len(bags.starts) - 1):
         size = bags.starts[document + 1] - bags.starts[document]
-        if filled + size * min(len(tables.alpha), MOST_TOPICS) > len(tally.rare):
+        if filled + size * most > len(tally.rare):
             return document, filled
         slots, alive = fit(bags, document, tables, rule, work)
         filled = _add_document(bags, document, tables, slots, alive, work, tally, filled)
@@ -88,7 +90,7 @@ def add_statistics(bags: Rows, start: int, tables: Tables, rule: Rule, tally: Ta
 def infer(bags: Rows, tables: Tables, rule: Rule) -> Rows:
     """Each document's expected tokens per topic (D x K)."""
     documents, topics = len(bags.starts) - 1, len(tables.alpha)
-    work, starts = scratch_for(bags, topics), np.zeros(documents + 1, np.int64)
+    work, starts = scratch_for(bags, topics, min(topics, MOST_TOPICS)), np.zeros(documents + 1, np.int64)
     room = documents * min(rule.candidates, topics) + len(bags.columns) // TERMS_PER_CANDIDATE
     columns, values, filled = np.empty(room, np.int32), np.empty(room, np.float32), 0
     for document in range(documents):
@@ -101,12 +103,15 @@ def infer(bags: Rows, tables: Tables, rule: Rule) -> Rows:
 
 
 @kernel
-def log_likelihood(bags: Rows, inferred: Rows, tables: Tables) -> float:
-    """The sum of ln p(w | d) over the tokens of `bags`, where p(k | d) ∝ inferred[d, k] + alpha[k]."""
-    work, result, concentration = scratch_for(bags, len(tables.alpha)), 0.0, 0.0
+def log_likelihoods(bags: Rows, inferred: Rows, tables: Tables) -> NDArray[np.float64]:
+    """Each document's sum of ln p(w | d) over its tokens, where p(k | d) ∝ inferred[d, k] + alpha[k]."""
+    result, most, concentration = np.zeros(len(bags.starts) - 1), 0, 0.0
+    for document in range(len(result)):
+        most = max(most, inferred.starts[document + 1] - inferred.starts[document])
+    work = scratch_for(bags, len(tables.alpha), most)
     for alpha in tables.alpha:
         concentration += alpha
-    for document in range(len(bags.starts) - 1):
+    for document in range(len(result)):
         first, slots = inferred.starts[document], inferred.starts[document + 1] - inferred.starts[document]
         tokens = concentration
         for slot in range(slots):
@@ -114,5 +119,5 @@ def log_likelihood(bags: Rows, inferred: Rows, tables: Tables) -> float:
             tokens += work.tokens[slot]
         step(gather(bags, document, tables, slots, 1.0, work), slots, slots, 0.0, 0.0, 0.0, work)
         for j in range(bags.starts[document + 1] - bags.starts[document]):
-            result -= work.weight[j] * np.log(work.inverse[j] * tokens)
+            result[document] -= work.weight[j] * np.log(work.inverse[j] * tokens)
     return result

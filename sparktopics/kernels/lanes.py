@@ -55,6 +55,17 @@ def _store(_: Any, array: Any, at: Any, lanes: Any) -> Any:
 
 
 @intrinsic
+def _prefetch(_: Any, array: Any, at: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address, number = _address(context, builder, signature, arguments), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(fetch, [address, number(0), number(3), number(1)])  # to read, into every cache, as data
+
+    return types.void(array, types.intp), emit
+
+
+@intrinsic
 def _pick(_: Any, array: Any, at: Any, offsets: Any) -> Any:
     """array[at + offsets], by scalar loads: the gather instruction is slower than those on many CPUs."""
 
@@ -121,6 +132,7 @@ _define((operator.truediv,), "fdiv")
 # Typed as Any: a type checker would take an intrinsic's typing context for its first argument.
 load: Any = _load
 store: Any = _store
+prefetch: Any = _prefetch
 pick: Any = _pick
 spread: Any = _spread
 total: Any = _total

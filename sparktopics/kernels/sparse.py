@@ -34,6 +34,10 @@ class Rows(NamedTuple):
         )
 
     @staticmethod
+    def empty(height: int) -> Rows:
+        return Rows(np.zeros(height + 1, np.int64), np.zeros(0, np.int32), np.zeros(0, np.float32))
+
+    @staticmethod
     def stack(parts: list[Rows]) -> Rows:
         starts = starts_of(np.concatenate([part.sizes for part in parts]))
         return Rows(starts, np.concatenate([p.columns for p in parts]), np.concatenate([p.values for p in parts]))
@@ -61,6 +65,11 @@ class Rows(NamedTuple):
     def owners(self) -> Integers:
         """The row of each entry."""
         return np.repeat(np.arange(self.height), self.sizes)
+
+    @property
+    def firsts(self) -> NDArray[np.int32]:
+        """The column of each row's first entry. It means nothing for an empty row."""
+        return np.append(self.columns, np.int32(0))[self.starts[:-1]]
 
     def sums(self) -> NDArray[np.float64]:
         return _row_sums(self)

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from sparktopics.errors import LibraryError
 from sparktopics.storage.location import Location
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 IDENTITY, CURRENT, MANIFEST = "library.json", "CURRENT", "manifest.json"
 TABLES = ("documents", "topics", "clusters", "hierarchy")
 

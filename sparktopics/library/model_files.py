@@ -11,15 +11,17 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from sparktopics.errors import LibraryError
-from sparktopics.kernels.sparse import Rows
+from sparktopics.kernels.sparse import Floats, Rows
 from sparktopics.library.layout import json_bytes, parquet_bytes, parse_parquet, part_name
 from sparktopics.model.clusters import ClusterRule
+from sparktopics.model.ladder import Ladder
 from sparktopics.model.scoring import Model
 from sparktopics.model.space import TopicSpace
 from sparktopics.model.strays import StrayRule
 from sparktopics.model.topics import Topics, smoothing_for
 from sparktopics.model.tree import Tree
 from sparktopics.model.vocabulary import Vocabulary
+from sparktopics.model.zone_rules import Gamma, ZoneClusterRule, ZoneStrayRule
 from sparktopics.model.zones import Zones
 from sparktopics.progress import log
 from sparktopics.storage.location import Location
@@ -44,17 +46,28 @@ def _files(model: Model) -> Iterator[tuple[str, bytes]]:
         "fingerprint": analyser.fingerprint(),
         "stop_words": sorted(analyser.stop_words),
     }
-    facts = {
+    facts: dict[str, Any] = {
         "kind": topics.kind,
         "alpha": topics.alpha.tolist(),
         "documents": vocabulary.documents,
         "too_common": vocabulary.too_common,
         "zones": asdict(model.zones),
-        "strays": asdict(model.strays),
+        "names": topics.names,
+        "strays": asdict(model.strays) if isinstance(model.strays, StrayRule) else "zones",
         "paths": model.tree.paths.tolist(),
         "is_background": model.tree.is_background.tolist(),
         "analyser": text_rules,
     }
+    matrices = {"counts": topics.counts, "topic_centroids": model.space.sums}
+    if isinstance(clusters := model.clusters, ClusterRule):
+        matrices["cluster_centroids"] = clusters.centroids
+    else:
+        facts["zone_clusters"] = {"treatment": clusters.treatment, "owners": clusters.owners.tolist()}
+        yield f"cluster_centres/{part_name()}", parquet_bytes(pa.table({"weights": _dense_lists(clusters.centres)}))
+    if model.ladder:
+        uppers = model.ladder.models[1:]
+        facts["ladder"] = [{"alpha": each.alpha.tolist(), "smoothing": each.smoothing.tolist()} for each in uppers]
+        matrices |= {f"ladder_{number}": each.counts for number, each in enumerate(uppers)}
     yield "model.json", json_bytes(facts)
 
     names = pa.table({"term": vocabulary.terms, "display": vocabulary.displays})
@@ -62,11 +75,6 @@ def _files(model: Model) -> Iterator[tuple[str, bytes]]:
         "tokens", [vocabulary.token_counts]
     )
     yield f"vocabulary/{part_name()}", parquet_bytes(counted)
-    matrices = {
-        "counts": topics.counts,
-        "topic_centroids": model.space.sums,
-        "cluster_centroids": model.clusters.centroids,
-    }
     for name, rows in matrices.items():
         table = pa.table({"columns": _lists(rows.starts, rows.columns), "values": _lists(rows.starts, rows.values)})
         yield f"{name}/{part_name()}", parquet_bytes(table, use_dictionary=["columns.list.element"])
@@ -109,6 +117,16 @@ def read_model(folder: Location, checksums: Mapping[str, str]) -> Model:
         columns, values = table(name).values()
         return Rows(_numbers(columns.offsets).astype(np.int64), _numbers(columns.values), _numbers(values.values))
 
+    def dense(name: str) -> Floats:
+        weights = table(name)["weights"]
+        return _numbers(weights.values).reshape(len(weights), -1)
+
+    def cluster_rule() -> ClusterRule | ZoneClusterRule:
+        if not (stored := facts.get("zone_clusters")):
+            return ClusterRule(matrix("cluster_centroids"), dense("cluster_topics"))
+        owners = np.array(stored["owners"], np.int64)
+        return ZoneClusterRule(gamma, stored["treatment"], dense("cluster_centres"), owners, dense("cluster_topics"))
+
     facts, terms = json.loads(read("model.json")), table("vocabulary")
     vocabulary = Vocabulary(
         terms["term"].to_pylist(),
@@ -118,18 +136,28 @@ def read_model(folder: Location, checksums: Mapping[str, str]) -> Model:
         facts["too_common"],
         facts["documents"],
     )
-    alpha = np.array(facts["alpha"], np.float32)
-    topic_shares = _numbers(table("cluster_topics")["weights"].values).reshape(-1, len(alpha))
+    alpha, zones, names = _floats(facts["alpha"]), Zones(**facts["zones"]), tuple(facts.get("names", ()))
+    topics = Topics(facts["kind"], matrix("counts"), alpha, smoothing_for(vocabulary.token_counts), names)
+    gamma = Gamma.by(zones, alpha)
+    uppers = (
+        Topics(topics.kind, matrix(f"ladder_{number}"), _floats(each["alpha"]), _floats(each["smoothing"]))
+        for number, each in enumerate(facts.get("ladder", ()))
+    )
     return Model(
         facts["analyser"] and _analyser(facts["analyser"]),
         vocabulary,
-        Topics(facts["kind"], matrix("counts"), alpha, smoothing_for(vocabulary.token_counts)),
+        topics,
         TopicSpace(matrix("topic_centroids"), len(alpha)),
-        Zones(**facts["zones"]),
-        StrayRule(**facts["strays"]),
-        ClusterRule(matrix("cluster_centroids"), topic_shares),
+        zones,
+        ZoneStrayRule(gamma) if facts["strays"] == "zones" else StrayRule(**facts["strays"]),
+        cluster_rule(),
         Tree(np.array(facts["paths"], np.int32), np.array(facts["is_background"])),
+        Ladder((topics, *uppers)) if "ladder" in facts else None,
     )
+
+
+def _floats(values: list[float]) -> Floats:
+    return np.array(values, np.float32)
 
 
 def _numbers(array: pa.Array) -> NDArray[Any]:

@@ -34,6 +34,7 @@ class Draft:
         self.root, self.parent, self.run_id = root, parent, uuid.uuid4().hex[:12]
         self.version = layout.next_version(parent, self.run_id)
         self.folder, self.started = root / self.version, _now()
+        self.scratch = root / "work" / self.run_id
 
     def write_table(self, name: str, table: pa.Table) -> None:
         (self.folder / name / layout.part_name()).write(layout.parquet_bytes(table))
@@ -77,6 +78,9 @@ def drafting(root: Location, parent: Library | None) -> Iterator[Draft]:
                 draft.record("failed", str(error) or type(error).__name__)
                 draft.folder.remove_folder()
         raise
+    finally:
+        with suppress(Exception):  # most runs make none
+            draft.scratch.remove_folder()
     with suppress(OSError):  # the version is out, so the run must not be reported as failed
         draft.record("published")
 

@@ -48,11 +48,11 @@ class Library:
 
     def uri(self, table: str) -> str:
         """Where a table is, for `spark.read.parquet` and other readers."""
-        return self._folder(table).uri
+        return self.folder(table).uri
 
     def parts(self, table: str, columns: list[str] | None = None) -> Iterator[pa.Table]:
         """A table one file at a time, for when it is too large to hold."""
-        return layout.table_parts(self._folder(table), columns)
+        return layout.table_parts(self.folder(table), columns)
 
     def table(self, name: str, columns: list[str] | None = None) -> pa.Table:
         return pa.concat_tables(self.parts(name, columns))
@@ -73,7 +73,7 @@ class Library:
     def hierarchy(self) -> pa.Table:
         return self.table("hierarchy")
 
-    def _folder(self, table: str) -> Location:
+    def folder(self, table: str) -> Location:
         if table not in layout.TABLES:
             raise LibraryError(f"There is no table {table!r}. The tables are: {', '.join(layout.TABLES)}.")
         return self.root / self.version / table

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
 from sparktopics.kernels.sparse import Floats, Integers, Rows, product
 from sparktopics.model.space import Reading
@@ -23,9 +22,5 @@ class ClusterRule:
         cosines = product(reading.vectors, self.centroids, len(self))
         clusters = cosines.argmax(1)
         if len(unmatched := np.flatnonzero(reading.is_ok & (cosines.max(1) == 0))):
-            top_topics = reading.mixtures.columns[reading.mixtures.starts[unmatched]]
-            clusters[unmatched] = self.topic_shares[:, top_topics].argmax(0)
+            clusters[unmatched] = self.topic_shares[:, reading.mixtures.firsts[unmatched]].argmax(0)
         return clusters
-
-    def columns(self, reading: Reading) -> dict[str, pa.Array]:
-        return {"cluster": reading.column(self.assign(reading).astype(np.int32))}

@@ -33,8 +33,7 @@ def expect(blocks: Iterable[Rows], topics: Topics, rule: Rule, blend: float) -> 
     tables, shape = topics.tabulate(blend), (len(topics.smoothing), len(topics))
     frequent, rare = np.zeros((dense_terms(*shape), len(topics)), np.int64), np.empty((2**21, 3), np.int64)
     tally, filled = Tally(frequent, rare, np.zeros(shape[0], np.int64), np.zeros(shape[1], np.int64)), 0
-    won, concentration = sparse.csr_array(shape, dtype=np.int64), float(topics.alpha.sum())
-    exposure, documents = np.zeros(1, np.int64), np.zeros(1, np.int64)
+    won, exposure, documents = sparse.csr_array(shape, dtype=np.int64), np.zeros(1, np.int64), np.zeros(1, np.int64)
     for bags in blocks:
         done, filled = add_statistics(bags, 0, tables, rule, tally, filled)
         while done < bags.height:
@@ -42,13 +41,22 @@ def expect(blocks: Iterable[Rows], topics: Topics, rule: Rule, blend: float) -> 
             if (needed := bags.sizes[done] * MOST_TOPICS) > len(tally.rare):
                 tally = tally._replace(rare=np.empty((needed, 3), np.int64))
             done, filled = add_statistics(bags, done, tables, rule, tally, 0)
-        exposure += int(np.rint((digamma(bags.sums() + concentration) - digamma(concentration)) * UNIT).sum())
+        exposure += exposure_of(bags, topics)
         documents += bags.height
-    cells = np.flatnonzero(frequent != 0)
-    starts = np.searchsorted(cells, np.arange(shape[0] + 1) * len(topics)).astype(np.int32)
-    head = sparse.csr_array((frequent.ravel()[cells], cells.astype(np.int32) % len(topics), starts), shape)
-    won = head + (won + _matrix_of(tally.rare[:filled], shape))
+    won = sparse_of(frequent, shape[0]) + (won + _matrix_of(tally.rare[:filled], shape))
     return Statistics(won, tally.by_prior, tally.draws, exposure, documents)
+
+
+def exposure_of(bags: Rows, topics: Topics) -> int:
+    concentration = float(topics.alpha.sum())
+    return int(np.rint((digamma(bags.sums() + concentration) - digamma(concentration)) * UNIT).sum())
+
+
+def sparse_of(first_rows: Integers, height: int) -> Any:
+    """Several times as quick as SciPy's own conversion."""
+    cells, width = np.flatnonzero(first_rows != 0), first_rows.shape[1]
+    starts = np.searchsorted(cells, np.arange(height + 1) * width).astype(np.int32)
+    return sparse.csr_array((first_rows.ravel()[cells], cells.astype(np.int32) % width, starts), (height, width))
 
 
 def _matrix_of(entries: Integers, shape: tuple[int, int]) -> Any:

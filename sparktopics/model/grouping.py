@@ -1,4 +1,4 @@
-"""Spherical k-means and greedy merging, which the start, the clusters and the hierarchy share."""
+"""k-means and greedy merging, which the start, the clusters and the hierarchy share."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -11,9 +11,10 @@ from sparktopics.kernels.sparse import Integers, Rows, product
 
 #: A centroid's entries below this share of its length hardly move a cosine, and cost most of the time.
 LEAST_ENTRY = 0.01
+_MOST_ROUNDS = 50
 
 
-def group_sums(points: Any, groups: Integers, count: int) -> Any:
+def group_sums(points: Any, groups: NDArray[Any], count: int) -> Any:
     """The sum of each group's rows of `points`, which is sparse or dense."""
     members = (groups.astype(np.int32), np.arange(len(groups), dtype=np.int32))
     return sparse.csr_array((np.ones(len(groups), np.float32), members), (count, len(groups))) @ points
@@ -60,6 +61,11 @@ def fill_empty(groups: Integers, fit: NDArray[Any], count: int) -> Integers:
     return groups
 
 
+def largest_first(groups: Integers, count: int, weights: NDArray[Any] | None = None) -> Integers:
+    """The same groups, numbered by falling size."""
+    return np.argsort(np.argsort(-np.bincount(groups, weights, count), kind="stable"))[groups]
+
+
 def refine(vectors: Rows, width: int, groups: Integers, count: int, rounds: int) -> Integers:
     """Rounds of spherical k-means on sparse vectors."""
     points = vectors.matrix(width)
@@ -82,6 +88,25 @@ def cluster_points(points: NDArray[np.float32], count: int, seed: int) -> Intege
     groups = settle(points[np.random.default_rng(seed).choice(len(points), surplus, replace=False)], rounds=4)
     sums = group_sums(points, groups, surplus)
     return settle(group_sums(points, merge_to(sums @ sums.T, count)[groups], count), rounds=15)
+
+
+def closest(points: NDArray[Any], centres: NDArray[Any]) -> tuple[Integers, NDArray[np.float64]]:
+    """Each point's nearest centre, and the squared Euclidean distance to it."""
+    points, centres = points.astype(np.float64), centres.astype(np.float64)
+    distances = (centres**2).sum(1) - 2 * points @ centres.T
+    return distances.argmin(1), distances.min(1) + (points**2).sum(1)
+
+
+def k_means(points: NDArray[np.float32], count: int, rng: np.random.Generator) -> NDArray[np.float32]:
+    """The centres that Euclidean k-means finds from points picked at random."""
+    centres = points[rng.choice(len(points), count, replace=False)]
+    for _ in range(_MOST_ROUNDS):
+        groups, distances = closest(points, centres)
+        groups = fill_empty(groups, -distances, count)
+        former, centres = centres, (group_sums(points, groups, count) / np.bincount(groups)[:, None]).astype(np.float32)
+        if (former == centres).all():
+            break
+    return centres
 
 
 def surplus_for(count: int, points: int, least: int = 0) -> int:

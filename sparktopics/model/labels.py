@@ -16,6 +16,7 @@ class Description(NamedTuple):
     label: str
     top_terms: list[str]
     term_numbers: Integers
+    source: str = "terms"  # of the label
 
 
 def describe(counts: Any, vocabulary: Vocabulary) -> list[Description]:

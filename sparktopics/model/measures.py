@@ -1,11 +1,13 @@
 """How good topics are."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sparktopics.kernels.estep import log_likelihood
+from sparktopics.kernels.chance import halve
+from sparktopics.kernels.estep import log_likelihoods
 from sparktopics.kernels.sparse import Integers, Rows
 from sparktopics.model.topics import Topics
 
@@ -18,30 +20,52 @@ class Completion(NamedTuple):
 
     @staticmethod
     def of(bags: Rows, seed: int) -> "Completion":
-        seen = np.random.default_rng(seed).binomial(bags.values.astype(np.int64), 0.5)
+        """A document is dealt the same way wherever it stands, and however often."""
+        seen = halve(bags, seed)
         halves = (bags.with_values(half) for half in (seen, bags.values - seen))
         return Completion(*(half.where(half.values > 0) for half in halves))
 
+    def log_likelihoods(self, topics: Topics) -> NDArray[np.float64]:
+        """Of each document's unseen tokens."""
+        return log_likelihoods(self.unseen, topics.infer(self.seen), topics.tables)
+
     def perplexity(self, topics: Topics) -> float:
         """exp(-mean of ln p(w | d)) over the unseen tokens; 1 if there are none."""
-        total = log_likelihood(self.unseen, topics.infer(self.seen), topics.tables)
-        return float(np.exp(-total / max(self.unseen.sums().sum(), 1.0)))
+        return float(np.exp(-self.log_likelihoods(topics).sum() / max(self.unseen.sums().sum(), 1.0)))
 
 
 def coherence(top_terms: list[Integers], bags: Rows, width: int) -> NDArray[np.float64]:
-    """Each list's mean NPMI over its pairs of terms, by documents; NaN for fewer than two terms.
+    longest = max(map(len, top_terms))
+    return npmi(cooccurrences(top_terms, bags, width, longest), top_terms, bags.height)
+
+
+def cooccurrences(top_terms: list[Integers], bags: Rows, width: int, longest: int) -> Integers:
+    """For each list, the documents that have each pair of its terms (lists x longest x longest)."""
+    presence = bags.with_values(np.ones(len(bags.values))).matrix(width).tocsc()
+    joints = np.zeros((len(top_terms), longest, longest), np.int64)
+    for joint, terms in zip(joints, top_terms, strict=True):
+        columns = presence[:, terms]
+        joint[: len(terms), : len(terms)] = (columns.T @ columns).toarray()
+    return joints
+
+
+def npmi(joints: Integers, top_terms: list[Integers], documents: int) -> NDArray[np.float64]:
+    """Each list's mean NPMI over its pairs of terms; NaN for fewer than two terms.
 
     A pair that never occurs together scores -1, and one that is in every document 0.
     """
-    presence = bags.with_values(np.ones(len(bags.values))).matrix(width).tocsc()
     result = np.full(len(top_terms), np.nan)
-    for i, terms in enumerate(top_terms):
+    for i, (joint, terms) in enumerate(zip(joints / documents, top_terms, strict=True)):
         if len(terms) > 1:
-            columns = presence[:, terms]
-            joint = (columns.T @ columns).toarray().astype(np.float64) / bags.height
             first, second = np.triu_indices(len(terms), 1)
             pair, apart = joint[first, second], joint[first, first] * joint[second, second]
             scores, informative = np.where(pair > 0, 0.0, -1.0), (pair > 0) & (pair < 1)
             scores[informative] = np.log(pair[informative] / apart[informative]) / -np.log(pair[informative])
             result[i] = scores.mean()
     return result
+
+
+def mean_of_known(values: Iterable[float | None]) -> float | None:
+    """None and NaN are passed over."""
+    known = [value for value in values if value is not None and not np.isnan(value)]
+    return float(np.mean(known)) if known else None

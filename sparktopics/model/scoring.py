@@ -9,11 +9,13 @@ import pyarrow as pa
 from sparktopics.errors import InputError
 from sparktopics.kernels.sparse import Floats
 from sparktopics.model.clusters import ClusterRule
+from sparktopics.model.ladder import Ladder
 from sparktopics.model.space import Reading, TopicSpace
-from sparktopics.model.strays import StrayRule
+from sparktopics.model.strays import StrayRule, stray_columns
 from sparktopics.model.topics import Topics
 from sparktopics.model.tree import Tree
 from sparktopics.model.vocabulary import Documents, Vocabulary
+from sparktopics.model.zone_rules import ZoneClusterRule, ZoneStrayRule
 from sparktopics.model.zones import Zones
 from sparktopics.text.analyser import Analyser
 from sparktopics.text.languages import LANGUAGES
@@ -47,9 +49,14 @@ class Model:
     topics: Topics
     space: TopicSpace
     zones: Zones
-    strays: StrayRule
-    clusters: ClusterRule
+    strays: StrayRule | ZoneStrayRule
+    clusters: ClusterRule | ZoneClusterRule
     tree: Tree
+    ladder: Ladder | None = None  # of a bag-of-topics hierarchy
+
+    @property
+    def schema(self) -> pa.Schema:
+        return PLACEMENT.append(pa.field("level_classes", pa.list_(pa.int32()))) if self.ladder else PLACEMENT
 
     def __repr__(self) -> str:
         sizes = f"{len(self.topics)} topics, {len(self.vocabulary)} terms, {len(self.clusters)} clusters"
@@ -67,18 +74,19 @@ class Model:
 
     def place(self, texts: Texts) -> pa.Table:
         """The columns that `sparktopics score` writes, less the id and the hash."""
-        return pa.table(self.columns(self._encode(texts), are_members=False), schema=PLACEMENT)
+        return pa.table(self.columns(self._encode(texts), are_members=False), schema=self.schema)
 
     def columns(self, documents: Documents, are_members: bool) -> dict[str, pa.Array]:
-        """PLACEMENT's columns. `are_members` says that the documents are those that the model was fitted to."""
+        """The columns of `schema`. `are_members` says that the documents are those that the model was fitted to."""
         reading = Reading.of(documents, self.vocabulary, self.topics)
         cosines = self.space.cosines(reading, are_members)
         return (
             _reading_columns(reading)
-            | self.clusters.columns(reading)
+            | {"cluster": reading.column(self.clusters.assign(reading).astype(np.int32))}
             | self.tree.columns(reading, cosines)
             | self.zones.columns(reading, self.topics.alpha)
-            | self.strays.columns(reading, cosines)
+            | stray_columns(reading, *self.strays.judge(reading, cosines))
+            | (self.ladder.columns(reading) if self.ladder else {})
         )
 
     def _encode(self, texts: Texts) -> Documents:
@@ -105,5 +113,5 @@ def _reading_columns(reading: Reading) -> dict[str, pa.Array]:
         "token_count": pa.array(documents.token_count.astype(np.int32)),
         "known_share": pa.array(reading.known_share, mask=is_empty),
         "topics": pa.ListArray.from_arrays(mixtures.starts.astype(np.int32), entries, mask=pa.array(~reading.is_ok)),
-        "top_topic": reading.column(np.append(mixtures.columns, np.int32(0))[mixtures.starts[:-1]]),
+        "top_topic": reading.column(mixtures.firsts),
     }

@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from sparktopics.kernels.sparse import Floats, Rows, product
-from sparktopics.model.topics import Topics
+from sparktopics.model.topics import Topics, mixtures_of
 from sparktopics.model.vocabulary import Documents, Vocabulary
 
 #: A document adds to the centroids of the topics that have at least this share of it.
@@ -21,15 +21,20 @@ class Reading:
     """Documents as a model sees them: what every stage works from."""
 
     documents: Documents
-    mixtures: Rows  # D x K
+    tokens: Rows  # D x K: expected tokens
+    mixtures: Rows  # D x K: the same as shares, less the lightest
     vectors: Rows  # D x W
 
     @staticmethod
     def of(documents: Documents, vocabulary: Vocabulary, topics: Topics) -> "Reading":
-        return Reading(documents, topics.mixtures(documents.bags), vocabulary.vectors(documents))
+        inferred = topics.infer(documents.bags)  # without the tokens that the prior gave to other topics
+        tokens = inferred.scaled(documents.bags.sums() / np.maximum(inferred.sums(), 1e-30))
+        return Reading(documents, tokens, mixtures_of(inferred), vocabulary.vectors(documents))
 
     def take(self, rows: NDArray[Any]) -> "Reading":
-        return Reading(self.documents.take(rows), self.mixtures.take(rows), self.vectors.take(rows))
+        return Reading(
+            self.documents.take(rows), *(each.take(rows) for each in (self.tokens, self.mixtures, self.vectors))
+        )
 
     @property
     def memberships(self) -> Rows:
@@ -47,6 +52,11 @@ class Reading:
     def column(self, values: NDArray[Any]) -> pa.Array:
         """A value per document, null where there are no topics."""
         return pa.array(values, mask=~self.is_ok)
+
+    def list_column(self, ids: NDArray[Any]) -> pa.Array:
+        """From a row of ids for each document that has topics."""
+        offsets = np.concatenate([[0], np.cumsum(self.is_ok) * ids.shape[1]]).astype(np.int32)
+        return pa.ListArray.from_arrays(offsets, ids.ravel().astype(np.int32), mask=pa.array(~self.is_ok))
 
 
 @dataclass(frozen=True, eq=False)

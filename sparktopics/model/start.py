@@ -1,8 +1,12 @@
 """The first topics, which matter more than the algorithm that improves them."""
 
-import numpy as np
+from typing import Any, NamedTuple
 
-from sparktopics.kernels.sparse import Rows
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from sparktopics.kernels.sparse import Integers, Rows
 from sparktopics.model.grouping import (
     centroids_of,
     fill_empty,
@@ -21,17 +25,54 @@ FIRST_BLEND = 0.5
 FIRST_ALPHA = 0.05
 
 
-def start_topics(kind: str, sample: Documents, vocabulary: Vocabulary, count: int, seed: int) -> Topics:
+class Seeds(NamedTuple):
+    """Expert labels, for some documents or all."""
+
+    names: tuple[str, ...]
+    counts: Any  # labels x W, sparse: the terms of every labelled document in the corpus
+    is_labelled: NDArray[np.bool_]  # by document of the sample
+    share: float  # of the corpus that the sample is
+
+
+def start_topics(
+    kind: str, sample: Documents, vocabulary: Vocabulary, count: int, seed: int, seeds: Seeds | None = None
+) -> Topics:
     """Each topic is the term counts of one spherical k-means cluster of `sample`, whose documents are not empty."""
     # Topics must explain tokens, so a document counts by its size.
     vectors, width = vocabulary.vectors(sample).scaled(sample.bags.sizes), len(vocabulary)
-    points = vectors.matrix(width)
-    surplus = surplus_for(count, vectors.height)
-    seeds = np.random.default_rng(seed).choice(vectors.height, surplus, replace=False)
-    groups = fill_empty(*nearest(vectors, centroids_of(points[seeds]), surplus), surplus)
+    counts = group_sums(sample.bags.matrix(width), _clusters(vectors, width, count, seed), count)
+    names: tuple[str | None, ...] = ()
+    if seeds:
+        counts = _seeded(counts, seeds, sample.bags, vectors, vocabulary)
+        names = seeds.names + (None,) * (count - len(seeds.names))
+    alpha = np.full(count, FIRST_ALPHA, np.float32)
+    return Topics(kind, Rows.of(counts.T), alpha, smoothing_for(vocabulary.token_counts), names)
+
+
+def _clusters(vectors: Rows, width: int, count: int, seed: int) -> Integers:
+    points, surplus = vectors.matrix(width), surplus_for(count, vectors.height)
+    picked = np.random.default_rng(seed).choice(vectors.height, surplus, replace=False)
+    groups = fill_empty(*nearest(vectors, centroids_of(points[picked]), surplus), surplus)
     if surplus > count:
         groups = refine(vectors, width, groups, surplus, rounds=2)
         groups = merge_to(gram_of(group_sums(points, groups, surplus).T), count)[groups]
-    groups = refine(vectors, width, groups, min(count, surplus), rounds=2)
-    counts = Rows.of(group_sums(sample.bags.matrix(width), groups, count).T)
-    return Topics(kind, counts, np.full(count, FIRST_ALPHA, np.float32), smoothing_for(vocabulary.token_counts))
+    return refine(vectors, width, groups, min(count, surplus), rounds=2)
+
+
+def _seeded(clusters: Any, seeds: Seeds, bags: Rows, vectors: Rows, vocabulary: Vocabulary) -> Any:
+    """The labels' topics, then the clusters that are left when each label has replaced the one most like it."""
+    from scipy.optimize import linear_sum_assignment  # slow to import
+
+    def directions(counts: Any) -> Rows:
+        return centroids_of(counts.multiply(vocabulary.idf))
+
+    (count, width), labels = clusters.shape, len(seeds.names)
+    likeness = directions(seeds.counts).matrix(labels).T @ directions(clusters).matrix(count)
+    others = np.delete(np.arange(count), linear_sum_assignment(likeness.toarray(), maximize=True)[1])
+    # A label is brought to the sample's scale, but not below a mean topic's size, where smoothing would drown it.
+    scale = np.clip(clusters.sum() / count / seeds.counts.sum(1), seeds.share, 1)
+    counts = sparse.vstack([seeds.counts.multiply(scale[:, None]), clusters[others]]).tocsr()
+    # A few labelled documents make a thin topic, so the unlabelled ones that are nearest to it join them.
+    unlabelled = np.flatnonzero(~seeds.is_labelled)
+    groups = nearest(vectors.take(unlabelled), directions(counts), count)[0]
+    return counts + group_sums(bags.take(unlabelled[groups < labels]).matrix(width), groups[groups < labels], count)

@@ -33,17 +33,18 @@ class StrayRule:
     spread: float
     threshold: float
 
-    def scores(self, reading: Reading, cosines: Floats) -> Floats:
+    def judge(self, reading: Reading, cosines: Floats) -> tuple[Floats, NDArray[np.bool_]]:
+        """Each document's score, and whether it is a stray."""
         usual = np.interp(log_lengths(reading), self.log_lengths, self.centres)
-        return ((remoteness(cosines) - usual) / self.spread).astype(np.float32)
+        scores = ((remoteness(cosines) - usual) / self.spread).astype(np.float32)
+        return scores, scores > self.threshold
 
-    def columns(self, reading: Reading, cosines: Floats) -> dict[str, pa.Array]:
-        scores = self.scores(reading, cosines)
-        is_stray = reading.is_ok & (scores > self.threshold)
-        causes = [reading.documents.token_count < _SHORT_TOKENS, reading.known_share < _LEAST_KNOWN_SHARE]
-        reasons = np.select(causes, ["too_short", "unknown_terms"], "off_topic")
-        return {
-            "stray_score": reading.column(scores),
-            "is_stray": reading.column(is_stray),
-            "stray_reason": pa.array(reasons, pa.string(), mask=~is_stray),
-        }
+
+def stray_columns(reading: Reading, scores: Floats, is_stray: NDArray[np.bool_]) -> dict[str, pa.Array]:
+    causes = [reading.documents.token_count < _SHORT_TOKENS, reading.known_share < _LEAST_KNOWN_SHARE]
+    reasons = np.select(causes, ["too_short", "unknown_terms"], "off_topic")
+    return {
+        "stray_score": reading.column(scores),
+        "is_stray": reading.column(is_stray),
+        "stray_reason": pa.array(reasons, pa.string(), mask=~(is_stray & reading.is_ok)),
+    }

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from sparktopics.kernels import estep
+from sparktopics.kernels import estep, variational
 from sparktopics.kernels.sparse import Floats, Integers, Rows
 from sparktopics.kernels.tables import Tables, tabulate
 from sparktopics.model.methods import Method, method_of
@@ -37,6 +37,7 @@ class Topics:
     counts: Rows  # W x K expected tokens
     alpha: Floats  # K: the Dirichlet prior of mixtures; for PLSA, a Dirichlet fitted to them
     smoothing: Floats  # W, summing to 1
+    names: tuple[str | None, ...] = ()  # K, or none at all: the expert labels that seeded the topics
 
     def __len__(self) -> int:
         return len(self.alpha)
@@ -53,7 +54,15 @@ class Topics:
         """The same topics, the most used first."""
         order = np.argsort(-self.tokens, kind="stable")
         columns = np.argsort(order).astype(np.int32)[self.counts.columns]
-        return replace(self, counts=self.counts._replace(columns=columns), alpha=self.alpha[order])
+        names = self.names and tuple(self.names[topic] for topic in order)
+        return replace(self, counts=self.counts._replace(columns=columns), alpha=self.alpha[order], names=names)
+
+    @cached_property
+    def topic_of_term(self) -> Integers:
+        """argmax over k of p(k | w); of two equal, the first."""
+        counts = self.counts
+        order = np.lexsort((counts.columns, -counts.values, counts.owners))
+        return np.where(counts.sizes > 0, counts._replace(columns=counts.columns[order]).firsts, 0).astype(np.int64)
 
     def __getstate__(self) -> dict[str, object]:
         """Leave out what is cached: it is quicker to make than to send."""
@@ -86,15 +95,20 @@ class Topics:
 
     def infer(self, bags: Rows) -> Rows:
         """Expected tokens per topic (D x K). A document's row depends on that document alone."""
-        return estep.infer(bags, self.tables, self.method.inference)
+        if isinstance(rule := self.method.inference, variational.Ascent):
+            return variational.improve(bags, Rows.empty(bags.height), self.tables, rule, np.zeros((0, 0), np.int64))[0]
+        return estep.infer(bags, self.tables, rule)
 
     def mixtures(self, bags: Rows) -> Rows:
-        """Each document's shares of LEAST_WEIGHT and more, heaviest first. One with no known term has none."""
-        tokens = self.infer(bags)
-        shares = tokens.scaled(1 / np.maximum(tokens.sums(), 1e-30))
-        # Positive floats sort as their bits do.
-        order = np.argsort((shares.owners << 32) - shares.values.view(np.int32), kind="stable")
-        shares = Rows(shares.starts, shares.columns[order], shares.values[order])
-        keep = shares.values >= LEAST_WEIGHT
-        keep[shares.starts[:-1][shares.sizes > 0]] = True
-        return shares.where(keep)
+        return mixtures_of(self.infer(bags))
+
+
+def mixtures_of(tokens: Rows) -> Rows:
+    """Each document's shares of LEAST_WEIGHT and more, heaviest first. One with no known term has none."""
+    shares = tokens.scaled(1 / np.maximum(tokens.sums(), 1e-30))
+    # Positive floats sort as their bits do.
+    order = np.argsort((shares.owners << 32) - shares.values.view(np.int32), kind="stable")
+    shares = Rows(shares.starts, shares.columns[order], shares.values[order])
+    keep = shares.values >= LEAST_WEIGHT
+    keep[shares.starts[:-1][shares.sizes > 0]] = True
+    return shares.where(keep)

@@ -15,6 +15,10 @@ class Tree:
     paths: NDArray[np.int32]  # K x depth: each topic's node ids, coarsest first, ending in its own
     is_background: NDArray[np.bool_]  # K; never all of them
 
+    @property
+    def depth(self) -> int:
+        return self.paths.shape[1]
+
     def leaves(self, reading: Reading, cosines: Floats) -> NDArray[np.intp]:
         """At each level, take the child whose subject topics have most of the document."""
         # The cosines, scaled far below any weight, decide for a document that has only background topics.
@@ -27,6 +31,4 @@ class Tree:
         return weights.argmax(1)
 
     def columns(self, reading: Reading, cosines: Floats) -> dict[str, pa.Array]:
-        nodes = self.paths[self.leaves(reading, cosines)[reading.is_ok]].ravel()
-        offsets = np.concatenate([[0], np.cumsum(reading.is_ok) * self.paths.shape[1]]).astype(np.int32)
-        return {"path": pa.ListArray.from_arrays(offsets, nodes, mask=pa.array(~reading.is_ok))}
+        return {"path": reading.list_column(self.paths[self.leaves(reading, cosines)[reading.is_ok]])}

@@ -47,7 +47,7 @@ class Vocabulary:
         return dict(zip(self.terms, range(len(self)), strict=True)) | dict.fromkeys(self.too_common, _TOO_COMMON)
 
     @cached_property
-    def _idf(self) -> Floats:
+    def idf(self) -> Floats:
         return (1 + np.log((1 + self.documents) / (1 + self.document_counts))).astype(np.float32)
 
     def encode(self, tokens: Tokens) -> Documents:
@@ -68,7 +68,7 @@ class Vocabulary:
     def vectors(self, documents: Documents) -> Rows:
         """Sublinear tf-idf of unit length. Rare terms count towards the length, though they have no column."""
         bags = documents.bags
-        weights = bags.with_values((1 + np.log(bags.values)) * self._idf[bags.columns])
+        weights = bags.with_values((1 + np.log(bags.values)) * self.idf[bags.columns])
         rare_idf = 1 + np.log((1 + self.documents) / 2)
         squares = weights.with_values(weights.values**2).sums() + documents.rare_weight * rare_idf**2
         return weights.scaled(1 / np.sqrt(np.maximum(squares, 1e-30)))

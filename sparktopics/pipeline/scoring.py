@@ -2,29 +2,27 @@
 
 from pyspark.sql import DataFrame, SparkSession
 
+from sparktopics.corpus.columns import columns_in_use
 from sparktopics.corpus.partitioning import spread_out
 from sparktopics.corpus.placing import check_content, place_texts
-from sparktopics.errors import InputError, SettingsError
+from sparktopics.errors import InputError
 from sparktopics.library.reading import Library
-from sparktopics.pipeline.sources import Source, open_source, settings_for
+from sparktopics.pipeline.sources import Source, open_source, reading_settings
 from sparktopics.progress import Progress
 from sparktopics.settings import Layer
 from sparktopics.spark.failures import explained_failures
 from sparktopics.storage.hadoop import locate
 
 STAGES = ("read", "score")
-_SETTINGS = ("id_column", "text_column", "tokens_column", "partitions")
 
 
 @explained_failures()
 def score(spark: SparkSession, source: Source, library: Library, given: Layer) -> DataFrame:
     """The `documents` columns, lazily. The ids are checked at once."""
-    settings = settings_for(library, {"partitions": "auto"} | given)
-    if unused := [name for name in given if name not in _SETTINGS]:
-        raise SettingsError(f"{unused[0]} has no effect on scoring, whose settings are: {', '.join(_SETTINGS)}.")
+    settings = reading_settings(library, given, "scoring")
     model = library.model
     check_content(model, settings)
-    documents, _ = open_source(spark, source, settings)
+    documents, _ = open_source(spark, source, columns_in_use(settings))
     return place_texts(spread_out(documents, settings).rows, lambda: model, are_members=False)
 
 
@@ -35,7 +33,7 @@ def score_to_folder(
     opened, folder = Library(locate(spark, library)), locate(spark, output)
     if not folder.is_vacant():
         raise InputError(f"The output {folder} is not an empty folder, so nothing will be written there.")
-    if f"{folder.uri}/".startswith(f"{opened.root.uri}/"):
+    if folder.is_within(opened.root):
         raise InputError(f"The output {folder} is inside the library, which scoring never changes.")
     with progress.stage("read"):
         placed = score(spark, source, opened, given)

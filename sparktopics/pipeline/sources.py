@@ -6,8 +6,8 @@ from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 
-from sparktopics.corpus.columns import select_documents
-from sparktopics.corpus.files import find_files, read_documents
+from sparktopics.corpus.columns import Wanted, select_columns
+from sparktopics.corpus.files import InputFile, column_names, find_files, read_documents
 from sparktopics.errors import InputError, SettingsError
 from sparktopics.library.reading import Library
 from sparktopics.settings import Layer, Settings, flatten, overlay, validate
@@ -15,16 +15,28 @@ from sparktopics.settings import Layer, Settings, flatten, overlay, validate
 PathName = str | os.PathLike[str]
 Source = DataFrame | PathName | Sequence[PathName]
 
+_FOR_READING = ("id_column", "text_column", "tokens_column", "partitions")
 
-def open_source(spark: SparkSession, source: Source, settings: Settings) -> tuple[DataFrame, list[dict[str, Any]]]:
+
+def open_source(
+    spark: SparkSession, source: Source, wanted: Sequence[Wanted]
+) -> tuple[DataFrame, list[dict[str, Any]]]:
     """The documents, and the files that they come from."""
     if isinstance(source, DataFrame):
-        return select_documents(source, settings), []
+        return select_columns(source, wanted), []
+    files = _files_of(spark, source)
+    return read_documents(spark, files, wanted), [{"path": str(file.location), "bytes": file.size} for file in files]
+
+
+def columns_of(spark: SparkSession, source: Source) -> list[str]:
+    return source.columns if isinstance(source, DataFrame) else column_names(_files_of(spark, source)[0])
+
+
+def _files_of(spark: SparkSession, source: PathName | Sequence[PathName]) -> list[InputFile]:
     names = [source] if isinstance(source, str | os.PathLike) else source
     if not isinstance(names, Sequence) or not all(isinstance(name, str | os.PathLike) for name in names):
         raise InputError(f"The input must be a Spark DataFrame or paths, but its type is {type(source).__name__}.")
-    files = find_files(spark, [os.fspath(name) for name in names])
-    return read_documents(spark, files, settings), [{"path": str(file.location), "bytes": file.size} for file in files]
+    return find_files(spark, [os.fspath(name) for name in names])
 
 
 def settings_for(library: Library | None, given: Layer) -> Settings:
@@ -36,3 +48,11 @@ def settings_for(library: Library | None, given: Layer) -> Settings:
         return validate(overlay(flatten(library.manifest["settings"]), given))
     except SettingsError as error:
         raise SettingsError(f"{error} Settings that are not given come from the library's last run.") from None
+
+
+def reading_settings(library: Library, given: Layer, job: str) -> Settings:
+    """For a job that reads documents, but fits nothing."""
+    settings = settings_for(library, {"partitions": "auto", "label_column": None} | given)
+    if unused := [name for name in given if name not in _FOR_READING]:
+        raise SettingsError(f"{unused[0]} has no effect on {job}, whose settings are: {', '.join(_FOR_READING)}.")
+    return settings

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from typing import cast
 
 import numpy as np
 from py4j.protocol import Py4JError
 from pyspark.sql import SparkSession
 
+from sparktopics.kernels.document import Rule
 from sparktopics.model import em
 from sparktopics.model.measures import Completion
 from sparktopics.model.start import FIRST_BLEND, start_topics
@@ -44,5 +46,5 @@ def compile_kernels() -> None:
     vocabulary = Vocabulary(["aa", "bb"], ["aa", "bb"], counts, counts, [], documents=1)
     documents = vocabulary.encode(Analyser("none", frozenset()).analyse(["aa bb"]))
     topics = start_topics("lda", documents, vocabulary, count=1, seed=0)
-    em.expect([documents.bags], topics, topics.method.forming, FIRST_BLEND)
+    em.expect([documents.bags], topics, cast(Rule, topics.method.forming), FIRST_BLEND)
     Completion.of(documents.bags, seed=0).perplexity(topics)

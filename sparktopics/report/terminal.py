@@ -42,7 +42,7 @@ def show(library: Library, console: Console) -> None:
         console.print(view)
 
 
-def _table(title: str, *columns: str) -> Table:
+def table_of(title: str, *columns: str) -> Table:
     table = Table(title=title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD, show_edge=False)
     for column in columns:
         table.add_column(column.lstrip(">"), justify="right" if column.startswith(">") else "left", overflow="fold")
@@ -50,7 +50,7 @@ def _table(title: str, *columns: str) -> Table:
 
 
 def _topics(topics: list[dict[str, Any]]) -> Table:
-    table = _table("Topics", ">id", ">share", "zone", "top terms")
+    table = table_of("Topics", ">id", ">share", "zone", "top terms")
     for topic in topics:
         zone = plain(topic["zone"], _ZONE_STYLES[topic["zone"]])
         terms = plain(" ".join(topic["top_terms"][:8]) or topic["label"], "dim" if topic["is_background"] else "")
@@ -59,7 +59,7 @@ def _topics(topics: list[dict[str, Any]]) -> Table:
 
 
 def _clusters(library: Library) -> Table:
-    table = _table("Clusters", ">id", ">documents", "label")
+    table = table_of("Clusters", ">id", ">documents", "label")
     for cluster in library.clusters.to_pylist():
         table.add_row(str(cluster["cluster"]), f"{cluster['size']:,}", plain(cluster["label"]))
     return table
@@ -68,7 +68,7 @@ def _clusters(library: Library) -> Table:
 def _strays(library: Library) -> Table | Text:
     parts = library.parts("documents", ["stray_score", "doc_id", "stray_reason", "is_stray"])
     strays = (row for part in parts for row in part.filter(part["is_stray"]).to_pylist())
-    table = _table("Strongest strays", ">score", "reason", "document")
+    table = table_of("Strongest strays", ">score", "reason", "document")
     for stray in heapq.nlargest(_STRAYS, strays, key=lambda row: row["stray_score"]):
         table.add_row(f"{stray['stray_score']:.1f}", stray["stray_reason"], plain(stray["doc_id"]))
     return table if table.row_count else Text("No strays.")

@@ -9,10 +9,20 @@ from numpy.typing import NDArray
 from sparktopics.errors import SettingsError
 from sparktopics.kernels.sparse import Floats, Integers
 from sparktopics.model.clusters import ClusterRule
-from sparktopics.model.grouping import centroids_of, cluster_points, group_sums, merges, refine, unit_rows
+from sparktopics.model.grouping import (
+    centroids_of,
+    cluster_points,
+    group_sums,
+    largest_first,
+    merges,
+    refine,
+    unit_rows,
+)
 from sparktopics.model.labels import Description, describe
+from sparktopics.model.zone_rules import ZoneClusterRule
 from sparktopics.settings import Settings
 from sparktopics.stages.survey import Survey
+from sparktopics.stages.zone_clustering import fit_centres
 
 #: Groups that are all less alike than this have nothing to gain from a merge.
 _UNRELATED_COSINE = 0.25
@@ -22,14 +32,14 @@ _TOP_TOPICS, _LEAST_TOPIC_SHARE = 5, 0.05
 
 
 class Clustering(NamedTuple):
-    rule: ClusterRule
+    rule: ClusterRule | ZoneClusterRule
     descriptions: list[Description]
 
     def table(self, sizes: Integers) -> pa.Table:
         top_topics = []
         for shares in self.rule.topic_shares:
             heaviest = np.argsort(-shares, kind="stable")[:_TOP_TOPICS]
-            top_topics.append(heaviest[shares[heaviest] >= min(_LEAST_TOPIC_SHARE, shares.max())])
+            top_topics.append(heaviest[shares[heaviest] >= np.clip(shares.max(), 1e-9, _LEAST_TOPIC_SHARE)])
         return pa.table(
             {
                 "cluster": pa.array(range(len(self.rule)), pa.int32()),
@@ -52,16 +62,20 @@ def fit_clusters(survey: Survey, is_stray: NDArray[np.bool_], settings: Settings
     can_spare = (~is_stray).sum() >= (1 if settings.clusters == "auto" else settings.clusters)
     rows = np.flatnonzero(~is_stray | (not can_spare))
     sample, points, width = survey.sample.take(rows), survey.points[rows], len(survey.vocabulary)
-    top_topics = sample.mixtures.columns[sample.mixtures.starts[:-1]]
-    count = automatic_clusters(points, top_topics) if settings.clusters == "auto" else settings.clusters
+    count = automatic_clusters(points, sample.mixtures.firsts) if settings.clusters == "auto" else settings.clusters
 
-    groups = refine(sample.vectors, width, cluster_points(points, count, settings.seed), count, rounds=2)
-    sizes = np.bincount(groups, minlength=count)
-    groups = np.argsort(np.argsort(-sizes, kind="stable"))[groups]  # the largest first
-    topic_shares = group_sums(survey.shares[rows], groups, count).toarray() / -np.sort(-sizes)[:, None]
-    rule = ClusterRule(
-        centroids_of(group_sums(sample.vectors.matrix(width), groups, count)), topic_shares.astype(np.float32)
-    )
+    def mean_mixtures(groups: Integers) -> Floats:
+        sizes = np.maximum(np.bincount(groups, minlength=count), 1)
+        return (group_sums(survey.shares[rows], groups, count).toarray() / sizes[:, None]).astype(np.float32)
+
+    rule: ClusterRule | ZoneClusterRule
+    if (chosen := settings.clustering).method == "zones":
+        centres, owners, groups = fit_centres(survey.gamma.above_low(sample), count, chosen, settings.seed)
+        rule = ZoneClusterRule(survey.gamma, chosen.treatment, centres, owners, mean_mixtures(groups))
+    else:
+        groups = refine(sample.vectors, width, cluster_points(points, count, settings.seed), count, rounds=2)
+        groups = largest_first(groups, count)
+        rule = ClusterRule(centroids_of(group_sums(sample.vectors.matrix(width), groups, count)), mean_mixtures(groups))
     return Clustering(rule, describe(group_sums(sample.documents.bags.matrix(width), groups, count), survey.vocabulary))
 
 

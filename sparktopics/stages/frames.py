@@ -4,6 +4,8 @@
 `settings` are those of `sparktopics.index`. Results that have a row per document are lazy.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -13,19 +15,21 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from sparktopics.corpus.blocks import encoded
-from sparktopics.corpus.columns import select_documents
+from sparktopics.corpus.blocks import Corpus, encoded
+from sparktopics.corpus.columns import columns_in_use, select_columns
 from sparktopics.corpus.partitioning import spread_out
 from sparktopics.corpus.placing import check_content, place_texts
 from sparktopics.corpus.tokenising import tokenise
 from sparktopics.model.scoring import Model
 from sparktopics.model.zones import Zones
+from sparktopics.progress import Progress
 from sparktopics.settings import Settings, flatten, validate
 from sparktopics.stages.clustering import fit_clusters
 from sparktopics.stages.hierarchy import fit_hierarchy
 from sparktopics.stages.strays import fit_strays
 from sparktopics.stages.survey import Survey, take_survey
 from sparktopics.stages.tables import take_census
+from sparktopics.training.ladder import train_ladder
 
 
 def zone_topics(topics: DataFrame) -> DataFrame:
@@ -37,15 +41,15 @@ def zone_topics(topics: DataFrame) -> DataFrame:
 
 def find_strays(frame: DataFrame, model: Model, **settings: Any) -> DataFrame:
     """`doc_id`, `stray_score`, `is_stray` and `stray_reason`."""
-    chosen, documents, survey = _survey(frame, model, settings)
-    model = replace(model, space=survey.space, strays=fit_strays(survey, chosen.strays.threshold)[0])
+    with _surveyed(frame, model, settings) as (chosen, documents, _, survey):
+        model = replace(model, space=survey.space, strays=fit_strays(survey, chosen)[0])
     return _place(documents, model).select("doc_id", "stray_score", "is_stray", "stray_reason")
 
 
 def cluster_documents(frame: DataFrame, model: Model, **settings: Any) -> tuple[DataFrame, DataFrame]:
     """`doc_id` and `cluster`; and the `clusters` table."""
-    chosen, documents, survey = _survey(frame, model, settings)
-    clustering = fit_clusters(survey, fit_strays(survey, chosen.strays.threshold)[1], chosen)
+    with _surveyed(frame, model, settings) as (chosen, documents, _, survey):
+        clustering = fit_clusters(survey, fit_strays(survey, chosen)[1], chosen)
     model = replace(model, clusters=clustering.rule)
     placed = _place(documents, model)
     table = clustering.table(take_census(placed, model).cluster_sizes)
@@ -53,21 +57,25 @@ def cluster_documents(frame: DataFrame, model: Model, **settings: Any) -> tuple[
 
 
 def build_hierarchy(frame: DataFrame, model: Model, **settings: Any) -> tuple[DataFrame, DataFrame]:
-    """`doc_id` and `path`; and the `hierarchy` table."""
-    chosen, documents, survey = _survey(frame, model, settings)
-    hierarchy = fit_hierarchy(survey, chosen)
-    model = replace(model, space=survey.space, tree=hierarchy.tree)
+    """`doc_id`, `path`, and `level_classes` for a bag of topics; and the `hierarchy` table."""
+    with _surveyed(frame, model, settings) as (chosen, documents, corpus, survey):
+        ladder = train_ladder(corpus, model.topics, chosen, Progress())
+        hierarchy = fit_hierarchy(survey, chosen, ladder)
+    model = replace(model, space=survey.space, tree=hierarchy.tree, ladder=ladder)
     placed = _place(documents, model)
     table = hierarchy.table(take_census(placed, model).leaf_sizes)
-    return placed.select("doc_id", "path"), _frame_of(frame.sparkSession, table)
+    return placed.select("doc_id", "path", *(["level_classes"] if ladder else [])), _frame_of(frame.sparkSession, table)
 
 
-def _survey(frame: DataFrame, model: Model, settings: dict[str, Any]) -> tuple[Settings, DataFrame, Survey]:
+@contextmanager
+def _surveyed(
+    frame: DataFrame, model: Model, settings: dict[str, Any]
+) -> Iterator[tuple[Settings, DataFrame, Corpus, Survey]]:
     chosen = validate(flatten(settings))
     check_content(model, chosen)
-    documents = spread_out(select_documents(frame, chosen), chosen).rows
+    documents = spread_out(select_columns(frame, columns_in_use(chosen)), chosen).rows
     with encoded(tokenise(documents, model.analyser), model.vocabulary) as corpus:
-        return chosen, documents, take_survey(corpus, model.topics, chosen)
+        yield chosen, documents, corpus, take_survey(corpus, model.topics, chosen)
 
 
 def _place(documents: DataFrame, model: Model) -> DataFrame:

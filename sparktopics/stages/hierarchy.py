@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from sparktopics.errors import SettingsError
 from sparktopics.kernels.sparse import Integers
-from sparktopics.model.grouping import cluster_points, fill_empty, group_sums, merge_to, unit_rows
+from sparktopics.model.grouping import cluster_points, fill_empty, group_sums, largest_first, merge_to, unit_rows
 from sparktopics.model.labels import Description, describe
+from sparktopics.model.ladder import Ladder
 from sparktopics.model.tree import Tree
 from sparktopics.settings import Settings
 from sparktopics.stages.survey import Survey
+from sparktopics.training.schedule import resolve_levels
 
 _SCHEMA = pa.schema(
     {
@@ -34,38 +35,29 @@ class Hierarchy(NamedTuple):
         paths, rows = self.tree.paths, []
         for level, nodes in enumerate(paths.T):
             for node, topic in zip(*np.unique(nodes, return_index=True), strict=True):
-                label, top_terms, _ = self.descriptions[node]
+                label, top_terms, _, source = self.descriptions[node]
                 parent = paths[topic, level - 1] if level else None
-                rows.append((node, parent, level, label, "terms", top_terms, leaf_sizes[nodes == node].sum()))
+                rows.append((node, parent, level, label, source, top_terms, leaf_sizes[nodes == node].sum()))
         return pa.table(list(zip(*rows, strict=True)), schema=_SCHEMA)
 
 
-def resolve_levels(settings: Settings, topics: int) -> tuple[int, ...]:
-    """Unless they are given: no level above 3 topics or fewer, one up to 40, and two beyond."""
-    if settings.levels == "auto":
-        depth = 1 if topics < 4 else 2 if topics <= 40 else 3
-        return tuple(round(topics ** (level / depth)) for level in range(1, depth))
-    if settings.levels and settings.levels[-1] >= topics:
-        raise SettingsError(
-            f"levels ends in {settings.levels[-1]}, but must stay below the number of topics, {topics}."
-        )
-    return settings.levels
-
-
-def fit_hierarchy(survey: Survey, settings: Settings) -> Hierarchy:
+def fit_hierarchy(survey: Survey, settings: Settings, ladder: Ladder | None = None) -> Hierarchy:
     """Topics keep their ids, and the nodes above them are numbered on from there, coarsest first."""
     count = len(survey.topics)
     levels = resolve_levels(settings, count)
     paths, next_id = [], count
-    for size, groups in zip(levels, _nested_groups(survey, levels, settings.seed), strict=True):
-        tokens = np.bincount(groups, survey.topics.tokens, size)
-        paths.append(next_id + np.argsort(np.argsort(-tokens, kind="stable"))[groups])
+    nested = ladder.groups() if ladder else _nested_groups(survey, levels, settings.seed)
+    for size, groups in zip(levels, nested, strict=True):
+        paths.append(next_id + groups)
         next_id += size
     tree = Tree(np.column_stack([*paths, np.arange(count)]).astype(np.int32), survey.is_background)
 
     term_counts = survey.topics.counts.matrix(count).T.tocsr()
     subject_counts = term_counts.multiply(np.where(survey.is_background, 1e-3, 1)[:, None]).tocsr()
     descriptions = dict(enumerate(describe(term_counts, survey.vocabulary)))
+    for topic, name in enumerate(survey.topics.names):
+        if name is not None:
+            descriptions[topic] = descriptions[topic]._replace(label=name, source="expert")
     for size, nodes in zip(levels, paths, strict=True):
         described = describe(group_sums(subject_counts, nodes - nodes.min(), size), survey.vocabulary)
         descriptions |= dict(enumerate(described, nodes.min()))
@@ -90,4 +82,4 @@ def _nested_groups(survey: Survey, levels: tuple[int, ...], seed: int) -> list[I
     gram = sums[subjects] @ sums[subjects].T
     nearest = (unit_rows(sums) @ unit_rows(sums[subjects]).T).argmax(1)
     nearest[subjects] = np.arange(len(subjects))
-    return [merge_to(gram, size, families=top)[nearest] for size in levels]
+    return [largest_first(merge_to(gram, size, top)[nearest], size, survey.topics.tokens) for size in levels]

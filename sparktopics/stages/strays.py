@@ -3,7 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from sparktopics.kernels.sparse import Floats
 from sparktopics.model.strays import StrayRule, log_lengths, remoteness
+from sparktopics.model.zone_rules import ZoneStrayRule
+from sparktopics.settings import Settings
 from sparktopics.stages.survey import Survey
 
 _DOCUMENTS_PER_BIN, _MOST_BINS = 60, 16
@@ -11,9 +14,15 @@ _DOCUMENTS_PER_BIN, _MOST_BINS = 60, 16
 _LEAST_SPREAD = 0.05
 
 
-def fit_strays(survey: Survey, threshold: float) -> tuple[StrayRule, NDArray[np.bool_]]:
+def fit_strays(survey: Survey, settings: Settings) -> tuple[StrayRule | ZoneStrayRule, NDArray[np.bool_]]:
     """The rule, and which of the sample's documents it flags."""
     cosines = survey.space.cosines(survey.sample, are_members=True)
+    is_by_zones = settings.strays.method == "zones"
+    rule = ZoneStrayRule(survey.gamma) if is_by_zones else _fit_scale(survey, cosines, settings.strays.threshold)
+    return rule, rule.judge(survey.sample, cosines)[1]
+
+
+def _fit_scale(survey: Survey, cosines: Floats, threshold: float) -> StrayRule:
     remote, lengths = remoteness(cosines), log_lengths(survey.sample)
     count = int(np.clip(len(remote) // _DOCUMENTS_PER_BIN, 1, _MOST_BINS))
     # Equal shares of the documents, with finer bins at both ends, where the trend is steepest.
@@ -24,5 +33,4 @@ def fit_strays(survey: Survey, threshold: float) -> tuple[StrayRule, NDArray[np.
     excess = remote - np.interp(lengths, knots, centres)
     # One standard deviation of a normal curve, judged from the upper side alone, as that is where strays are.
     spread = max(float(np.quantile(excess, 0.84) - np.median(excess)), _LEAST_SPREAD)
-    rule = StrayRule(knots, centres, spread, threshold)
-    return rule, rule.scores(survey.sample, cosines) > threshold
+    return StrayRule(knots, centres, spread, threshold)

@@ -15,6 +15,8 @@ from sparktopics.model.grouping import gram_of, unit_rows
 from sparktopics.model.space import Reading, TopicSpace
 from sparktopics.model.topics import Topics
 from sparktopics.model.vocabulary import Vocabulary
+from sparktopics.model.zone_rules import Gamma
+from sparktopics.model.zones import Zones
 from sparktopics.settings import Settings
 from sparktopics.spark.scopes import broadcast
 from sparktopics.spark.summing import sum_partitions
@@ -31,6 +33,14 @@ class Survey:
     topics: Topics
     space: TopicSpace  # from every document
     sample: Reading  # of bounded size; every document has a known term
+
+    @cached_property
+    def zones(self) -> Zones:
+        return Zones.of(self.topics.alpha)
+
+    @property
+    def gamma(self) -> Gamma:
+        return Gamma.by(self.zones, self.topics.alpha)
 
     @cached_property
     def shares(self) -> Any:

@@ -13,7 +13,6 @@ from sparktopics.model.grouping import group_sums
 from sparktopics.model.labels import Description
 from sparktopics.model.measures import coherence
 from sparktopics.model.scoring import Model
-from sparktopics.model.zones import Zones
 from sparktopics.stages.survey import Survey
 from sparktopics.text.languages import LANGUAGES
 
@@ -38,7 +37,7 @@ def take_census(documents: DataFrame, model: Model) -> Census:
     return Census(dict(counts), clusters, leaves)
 
 
-def topics_table(survey: Survey, zones: Zones, descriptions: list[Description]) -> pa.Table:
+def topics_table(survey: Survey, descriptions: list[Description]) -> pa.Table:
     topics, sample = survey.topics, survey.sample.documents
     scores = coherence([d.term_numbers for d in descriptions], sample.bags, len(survey.vocabulary))
     known = np.flatnonzero(sample.language >= 0)
@@ -51,7 +50,7 @@ def topics_table(survey: Survey, zones: Zones, descriptions: list[Description]) 
             "language": pa.array(np.take(LANGUAGES, by_language.argmax(0)), mask=by_language.max(0) == 0),
             "prevalence": topics.tokens / topics.tokens.sum(),
             "alpha": topics.alpha.astype(np.float64),
-            "zone": zones.names(topics.alpha),
+            "zone": survey.zones.names(topics.alpha),
             "is_background": survey.is_background,
             "coherence": pa.array(scores, mask=np.isnan(scores)),
         }

@@ -25,6 +25,11 @@ class Location(ABC):
     def uri(self) -> str:
         """The name that Spark knows it by."""
 
+    @property
+    def pattern(self) -> str:
+        """The same for Spark's readers, which take a path for a glob."""
+        return re.sub(r"([\\*?\[\]{}])", r"\\\1", self.uri)
+
     @abstractmethod
     def __truediv__(self, name: str) -> Self: ...
 
@@ -53,6 +58,9 @@ class Location(ABC):
 
     def __str__(self) -> str:
         return without_secrets(self.uri).removeprefix("file://")
+
+    def is_within(self, folder: "Location") -> bool:
+        return f"{self.uri}/".startswith(f"{folder.uri}/")
 
     def is_vacant(self) -> bool:
         """Whether there is nothing here, or an empty folder."""

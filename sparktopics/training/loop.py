@@ -1,76 +1,80 @@
 """The EM loop."""
 
 import time
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
-from pyspark import RDD
 
-from sparktopics.corpus.blocks import Block, Corpus
+from sparktopics.corpus.blocks import Corpus
 from sparktopics.errors import SparkTopicsError
-from sparktopics.kernels.document import Rule
-from sparktopics.model import em
+from sparktopics.model import em, gibbs, variational
 from sparktopics.model.measures import Completion
-from sparktopics.model.methods import Method, method_of
+from sparktopics.model.methods import Method, Step, method_of
+from sparktopics.model.parts import Turn
 from sparktopics.model.start import FIRST_BLEND, start_topics
 from sparktopics.model.topics import Topics
 from sparktopics.progress import Progress, Round
-from sparktopics.settings import Settings, TrainingSettings
-from sparktopics.spark.scopes import broadcast, cached
-from sparktopics.spark.summing import sum_partitions
-from sparktopics.training.schedule import has_settled, held_out_count, sample_shares, start_share
+from sparktopics.settings import Settings
+from sparktopics.spark.checkpoints import Checkpoints
+from sparktopics.spark.scopes import cached
+from sparktopics.spark.summing import Sums
+from sparktopics.training.passes import Chain, Sample
+from sparktopics.training.schedule import check_size, has_settled, held_out_count, sample_shares, start_share
+from sparktopics.training.seeds import seeds_of
 
-
-class Sample(NamedTuple):
-    """The documents of `blocks` with draws from `low` up to `high`."""
-
-    blocks: RDD[Block]
-    low: float
-    high: float
+#: The E-steps that keep a state for each document.
+_WITH_STATE = {"lda-vb": variational.advance, "lda-gibbs": gibbs.advance}
 
 
 @dataclass
 class Training:
     """A model on its way."""
 
-    method: Method
     topics: Topics
     held_out: Completion
+    low: float  # the held-out documents are those with lower draws
+    settings: Settings
     progress: Progress
     history: list[Round] = field(default_factory=list)
     converged: bool = False
 
-    def run_round(self, start: Topics, sample: Sample, rule: Rule, is_closing: bool = False) -> None:
-        began, (blocks, low, high) = time.perf_counter(), sample
-        blend = start.training_blend() if self.history else FIRST_BLEND
-        with broadcast(blocks.context, start) as shared:
-            sums = sum_partitions(
-                blocks, lambda part: em.expect((b.bags_between(low, high) for b in part), shared.value, rule, blend)
-            )
-        statistics = em.Statistics(*sums)
-        self.topics = em.maximise(start, statistics)
+    @property
+    def method(self) -> Method:
+        return method_of(self.topics.kind, len(self.topics), self.settings.training.effort)
 
-        number, perplexity = len(self.history) + 1, self.held_out.perplexity(self.topics)
+    def run_round(self, start: Topics, documents: Sample | Chain, rule: Step, is_closing: bool = False) -> None:
+        began, number = time.perf_counter(), len(self.history) + 1
+        blend = start.training_blend() if self.history else FIRST_BLEND
+        salt = int(np.random.default_rng([self.settings.seed, number]).integers(2**62))
+        sums = documents.expect(start, Turn(rule, blend, 0.0 if is_closing else self.low, salt))
+        self.topics, bound = _maximise(start, sums, blend)
+
+        perplexity = self.held_out.perplexity(self.topics)
         if not (np.isfinite(perplexity) and np.isfinite(self.topics.alpha).all()):
             raise SparkTopicsError(f"Round {number} gave values that are not finite.")
-        seconds = round(time.perf_counter() - began, 3)
-        self.history.append(Round(number, int(statistics.documents[0]), None if is_closing else perplexity, seconds))
+        record = Round(number, int(sums[-1][0]), perplexity, round(time.perf_counter() - began, 3), bound)
+        self.history.append(record._replace(perplexity=None, bound=None) if is_closing else record)
         self.progress.finished_round(self.history[-1])
 
-    def settle(self, sample: Sample, rule: Rule, limits: TrainingSettings) -> None:
+    def settle(self, documents: Sample | Chain, rule: Step, is_forming: bool = True) -> None:
         """Rounds until held-out perplexity stops falling, or only the closing rounds are left."""
-        method, first, start = self.method, len(self.history), self.topics
-        judged_from, patience = (first, 1) if first else (method.warm_up, method.patience)
+        method, limits, first, start = self.method, self.settings.training, len(self.history), self.topics
+        judged_from, patience = (first + method.warm_up, method.patience) if is_forming else (first, 1)
         self.converged = False
         while not self.converged and len(self.history) < limits.max_rounds - len(method.closing):
             former = self.topics
-            self.run_round(start, sample, rule)
+            self.run_round(start, documents, rule)
             has_direction = method.momentum and len(self.history) > first + 1
             start = em.extrapolate(former, self.topics, method.momentum) if has_direction else self.topics
             perplexities = [record.perplexity or 0 for record in self.history[judged_from:]]
             self.converged = has_settled(perplexities, limits.tolerance, patience)
+
+    def close(self, documents: Sample | Chain, rule: Step) -> None:
+        """The last rounds, which take in the held-out documents too."""
+        for changes in self.method.closing[: self.settings.training.max_rounds]:
+            self.run_round(self.topics, documents, rule._replace(**changes), is_closing=True)
 
     def rescale(self, tokens: float) -> None:
         """Counts must be on the scale of the documents that the next round sees."""
@@ -78,36 +82,64 @@ class Training:
         self.topics = replace(self.topics, counts=counts.with_values(counts.values * factor))
 
 
-def train(corpus: Corpus, count: int, settings: Settings, progress: Progress) -> Training:
-    """Train on growing samples, each until held-out perplexity settles; then close on every document."""
-    shares = sample_shares(corpus, count)
-    documents, draws = corpus.sample(start_share(corpus, count))
-    held = held_out_count(corpus, len(draws))
-    low = float(draws[held]) if held else 0.0
-    first = start_topics(
-        settings.model, documents.take(np.arange(held, len(draws))), corpus.vocabulary, count, settings.seed
-    )
-    method = method_of(settings.model, count, settings.training.effort)
-    training = Training(
-        method, first, Completion.of(documents.bags.span(0, held or len(draws)), settings.seed), progress
-    )
+def _maximise(topics: Topics, sums: Sums, blend: float) -> tuple[Topics, float | None]:
+    """The next topics; and the variational bound, if the model has one."""
+    if topics.kind != "lda-vb":
+        return em.maximise(topics, em.Statistics(*sums)), None
+    statistics = variational.Statistics(*sums)
+    return variational.maximise(topics, statistics), variational.bound_of(topics, blend, statistics)
 
-    for share in shares:
-        rule = method.forming if share == shares[0] else method.refining
-        with _blocks_below(corpus, share) as blocks:
-            training.rescale(corpus.tokens * (share - low))
-            training.settle(Sample(blocks, low, share), rule, settings.training)
+
+def train(
+    corpus: Corpus, count: int, settings: Settings, progress: Progress, checkpoints: Checkpoints | None = None
+) -> Training:
+    """Rounds until held-out perplexity settles, on growing samples if the model has no state; then the closing ones."""
+    check_size(corpus, count, settings.model)
+    training, shares = _begin(corpus, count, settings, progress), sample_shares(corpus, count)
+    if settings.model == "lda-gibbs":  # a chain from clusters takes hundreds of sweeps to shed them
+        training.topics = replace(training.topics, kind="lda")
+        _grow(training, corpus, shares[:1])
+        training.topics = replace(training.topics, kind=settings.model)
+    if advance := _WITH_STATE.get(settings.model):
+        with Chain(corpus.blocks, advance, checkpoints) as chain:
+            training.rescale(corpus.tokens * (1 - training.low))
+            training.settle(chain, training.method.forming)
+            training.close(chain, training.method.forming)
+    else:
+        rule = _grow(training, corpus, shares)
+        training.rescale(corpus.tokens)
+        training.close(Sample(corpus.blocks, 1.0), rule)
     if not training.converged:
         progress.warn(f"Training had not settled after {settings.training.max_rounds} rounds (training.max_rounds).")
-    training.rescale(corpus.tokens)
-    for own_counts in method.closing[: settings.training.max_rounds]:
-        closing = rule._replace(own_counts=own_counts, sparsity=method.forming.sparsity)
-        training.run_round(training.topics, Sample(corpus.blocks, 0.0, 1.0), closing, is_closing=True)
     return training
 
 
-def _blocks_below(corpus: Corpus, share: float) -> AbstractContextManager[RDD[Block]]:
+def _grow(training: Training, corpus: Corpus, shares: list[float]) -> Step:
+    """Settle on each of these shares of the corpus in turn. Returns the last rule."""
+    for number, share in enumerate(shares):
+        rule = training.method.refining if number else training.method.forming
+        with _sample_of(corpus, share) as sample:
+            training.rescale(corpus.tokens * (share - training.low))
+            training.settle(sample, rule, is_forming=not number)
+    return rule
+
+
+def _begin(corpus: Corpus, count: int, settings: Settings, progress: Progress) -> Training:
+    share = start_share(corpus, count)
+    sample = corpus.sample(share)
+    size, held = len(sample.draws), held_out_count(corpus, len(sample.draws))
+    rest = sample.take(np.arange(held, size))
+    seeds = seeds_of(corpus, rest, progress)
+    first = start_topics(settings.model, rest.documents, corpus.vocabulary, count, settings.seed, seeds)
+    held_out = Completion.of(sample.documents.bags.span(0, held or size), settings.seed)
+    return Training(first, held_out, float(sample.draws[held]) if held else 0.0, settings, progress)
+
+
+@contextmanager
+def _sample_of(corpus: Corpus, share: float) -> Iterator[Sample]:
     """A sample gets a cache of its own, or each round would stream the whole corpus to the workers."""
     if share == 1:
-        return nullcontext(corpus.blocks)
-    return cached(corpus.pooled.map(lambda block: block.below(share)))
+        yield Sample(corpus.blocks, share)
+    else:
+        with cached(corpus.pooled.map(lambda block: block.below(share))) as blocks:
+            yield Sample(blocks, share)

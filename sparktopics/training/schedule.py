@@ -3,17 +3,40 @@
 from collections.abc import Sequence
 
 from sparktopics.corpus.blocks import Corpus
+from sparktopics.errors import SettingsError
 from sparktopics.settings import Settings
 
 #: Each sample that training passes through is this many times as large as the one before.
 GROWTH = 8
+#: The most terms x topics for the models with dense tables. No automatic setting passes it.
+MOST_DENSE_CELLS = 100_000_000
 
 
 def automatic_topics(corpus: Corpus, settings: Settings) -> int:
     """4 for 20 documents, 25 for 2,000 and about 160 for 200,000; fewer if there are few terms."""
     by_size = min(round(1.2 * corpus.documents**0.4), 500, corpus.documents, len(corpus.vocabulary) // 4)
     below_levels = settings.levels[-1] + 1 if settings.levels and settings.levels != "auto" else 1
-    return max(by_size, below_levels)
+    return max(by_size, below_levels, len(corpus.classes))
+
+
+def resolve_levels(settings: Settings, topics: int) -> tuple[int, ...]:
+    """Unless they are given: no level above 3 topics or fewer, one up to 40, and two beyond."""
+    if settings.levels == "auto":
+        depth = 1 if topics < 4 else 2 if topics <= 40 else 3
+        return tuple(round(topics ** (level / depth)) for level in range(1, depth))
+    if settings.levels and settings.levels[-1] >= topics:
+        raise SettingsError(
+            f"levels ends in {settings.levels[-1]}, but must stay below the number of topics, {topics}."
+        )
+    return settings.levels
+
+
+def check_size(corpus: Corpus, topics: int, model: str) -> None:
+    if model in ("lda-vb", "lda-gibbs") and len(corpus.vocabulary) * topics > MOST_DENSE_CELLS:
+        raise SettingsError(
+            f"{model} holds terms x topics in each worker, and {len(corpus.vocabulary):,} x {topics:,} is over its "
+            f"limit of {MOST_DENSE_CELLS:,}. Lower --topics or vocabulary.max_terms, or use --model lda."
+        )
 
 
 def sample_shares(corpus: Corpus, topics: int) -> list[float]:

@@ -4,7 +4,7 @@ import pytest
 from chispa import assert_df_equality
 
 from sparktopics import InputError
-from sparktopics.corpus.columns import select_documents
+from sparktopics.corpus.columns import columns_in_use, select_columns
 from sparktopics.corpus.files import find_files, read_documents
 from sparktopics.corpus.partitioning import automatic_partitions, spread_out
 from sparktopics.settings import validate
@@ -18,7 +18,9 @@ def save(path, **columns):
 
 
 def read(spark, path, **settings):
-    return sorted(map(tuple, read_documents(spark, find_files(spark, [str(path)]), validate(settings)).collect()))
+    return sorted(
+        map(tuple, read_documents(spark, find_files(spark, [str(path)]), columns_in_use(validate(settings))).collect())
+    )
 
 
 def test_files_as_they_really_arrive(spark, tmp_path):
@@ -49,7 +51,7 @@ def test_text_columns_are_joined_without_their_nulls(spark):
     frame = spark.createDataFrame(
         [(1, "Title", ["p1", None, "p2"]), (2, None, None)], "`my id` int, `a.b` string, body array<string>"
     )
-    found = select_documents(frame, validate({"id_column": "my id", "text_column": ["a.b", "body"]}))
+    found = select_columns(frame, columns_in_use(validate({"id_column": "my id", "text_column": ["a.b", "body"]})))
     expected = spark.createDataFrame([(1, "Title \np1 \np2"), (2, "")], "doc_id int, content string")
     assert_df_equality(found, expected, ignore_nullable=True)
 

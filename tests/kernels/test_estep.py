@@ -88,7 +88,7 @@ def test_log_likelihood_matches_numpy():
     inferred = topics.infer(rows_of(bags[::-1]))
     theta = inferred.dense(len(topics)) + topics.alpha
     expected = (bags * np.log(theta / theta.sum(1, keepdims=True) @ topics.weights().T)).sum()
-    assert estep.log_likelihood(rows_of(bags), inferred, tables_of(topics)) == pytest.approx(expected, rel=1e-5)
+    assert estep.log_likelihoods(rows_of(bags), inferred, tables_of(topics)).sum() == pytest.approx(expected, rel=1e-5)
 
 
 def test_skipping_topics_hardly_moves_a_sparse_mixture():

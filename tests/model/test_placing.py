@@ -1,18 +1,12 @@
 import numpy as np
 import pytest
-from corpora import rows_of
+from corpora import reading_of, rows_of
 
 from sparktopics.model.clusters import ClusterRule
-from sparktopics.model.space import Reading, TopicSpace
+from sparktopics.model.space import TopicSpace
 from sparktopics.model.tree import Tree
-from sparktopics.model.vocabulary import Documents, Vocabulary
+from sparktopics.model.vocabulary import Vocabulary
 from sparktopics.text.analyser import Analyser
-
-
-def reading_of(mixtures, vectors):
-    size = len(mixtures)
-    documents = Documents(rows_of(vectors), np.ones(size, int), np.zeros(size, np.float32), np.zeros(size, np.int8))
-    return Reading(documents, rows_of(mixtures), rows_of(vectors))
 
 
 def test_rare_terms_count_towards_a_vectors_length_and_common_ones_do_not():

@@ -9,19 +9,8 @@ import pytest
 from rich.console import Console
 
 import sparktopics
-from sparktopics.cli import main
 from sparktopics.progress import Round
 from sparktopics.report.live import reporting
-
-
-@pytest.fixture
-def run(spark, capsys):
-    def run(*arguments):
-        with pytest.raises(SystemExit) as exited:
-            main(list(map(str, arguments)))
-        return exited.value.code, *capsys.readouterr()
-
-    return run
 
 
 def contents(folder):

@@ -8,9 +8,10 @@ from sparktopics.model.space import Reading, TopicSpace
 from sparktopics.model.vocabulary import Documents, Vocabulary
 from sparktopics.settings import validate
 from sparktopics.stages.clustering import fit_clusters
-from sparktopics.stages.hierarchy import fit_hierarchy, resolve_levels
+from sparktopics.stages.hierarchy import fit_hierarchy
 from sparktopics.stages.strays import fit_strays
 from sparktopics.stages.survey import Survey
+from sparktopics.training.schedule import resolve_levels
 
 TERMS = 600
 
@@ -42,7 +43,7 @@ def test_strays_are_flagged_but_neither_lengths_nor_mixtures():
         np.bincount([*rng.integers(400, TERMS, size), *rng.integers(0, 400, size // 5)], minlength=TERMS)
         for size in (30, 300)
     ]
-    _, is_stray = fit_strays(survey_of(theta, block_topics(8), lengths, strays), validate({}).strays.threshold)
+    _, is_stray = fit_strays(survey_of(theta, block_topics(8), lengths, strays), validate({}))
     assert is_stray[-2:].all()
     for ordinary in (slice(200), lengths < 30, lengths > 3000):
         assert is_stray[:2000][ordinary].mean() < 0.02

@@ -1,28 +1,13 @@
-from contextlib import contextmanager
-
 import numpy as np
 import pytest
-from corpora import matched_distances, planted, rows_of
+from corpora import corpus_of, matched_distances, planted, rows_of
 
-from sparktopics.corpus.blocks import Block, Corpus
-from sparktopics.model.vocabulary import Documents, Vocabulary
+from sparktopics.corpus.blocks import Corpus
 from sparktopics.progress import Progress
 from sparktopics.settings import validate
 from sparktopics.spark import summing
-from sparktopics.spark.scopes import cached
 from sparktopics.training.loop import train
 from sparktopics.training.schedule import automatic_topics, has_settled
-
-
-@contextmanager
-def corpus_of(spark, bags, partitions=2):
-    size, names = len(bags), [str(term) for term in range(bags.shape[1])]
-    documents = Documents(rows_of(bags), bags.sum(1), np.zeros(size, np.float32), np.zeros(size, np.int8))
-    parts = (np.arange(first, size, partitions) for first in range(partitions))
-    blocks = [Block(documents.take(rows), rows / size) for rows in parts]
-    vocabulary = Vocabulary(names, names, (bags > 0).sum(0), bags.sum(0) + 1, [], size)
-    with cached(spark.sparkContext.parallelize(blocks, partitions)) as cache:
-        yield Corpus(cache, vocabulary, size, np.count_nonzero(bags), int(bags.sum()))
 
 
 def trained(spark, bags, topics, partitions=2, **settings):
@@ -30,7 +15,7 @@ def trained(spark, bags, topics, partitions=2, **settings):
         return train(corpus, topics, validate(settings), Progress())
 
 
-@pytest.mark.parametrize("model", ["lda", "plsa"])
+@pytest.mark.parametrize("model", ["lda", "plsa", "lda-vb", "lda-gibbs"])
 def test_planted_topics_and_the_order_of_their_prior_are_recovered(spark, model):
     alpha = np.array([0.05] * 4 + [0.15] * 3 + [0.5])
     bags, phi = planted(alpha=alpha)
@@ -68,13 +53,25 @@ def test_running_out_of_rounds_is_reported(spark):
     assert "training.max_rounds" in training.progress.warnings[0]
 
 
-def test_a_thousand_topics_on_fifty_documents_with_a_huge_count_stay_normalised(spark):
+@pytest.mark.parametrize("model", ["lda", "lda-vb", "lda-gibbs"])
+def test_a_thousand_topics_on_fifty_documents_with_a_huge_count_stay_normalised(spark, model):
     bags, _ = planted(documents=50, length=8)
-    bags[0, 0] = 10_000_000
-    topics = trained(spark, bags, 1000, **{"training.max_rounds": 5}).topics
+    bags[0, 0] = 100_000 if model == "lda-gibbs" else 10_000_000  # a sampler takes them one by one
+    topics = trained(spark, bags, 1000, model=model, **{"training.max_rounds": 5}).topics
     np.testing.assert_allclose(topics.weights().sum(0), 1, rtol=1e-4)
     assert (topics.alpha > 0).all()
     assert topics.tokens.sum() == pytest.approx(bags.sum(), rel=0.01)
+
+
+@pytest.mark.parametrize("model", ["lda", "plsa", "lda-vb", "lda-gibbs"])
+def test_expert_labels_decide_between_two_ways_to_divide_a_corpus(spark, model):
+    # Four themes, and two topics: only the labels can say which themes belong together.
+    themes = np.arange(200) % 4
+    bags = np.random.default_rng(0).poisson(2 * np.kron(np.eye(4), np.ones(10))[themes])
+    for labels in (themes // 2, themes % 2):
+        with corpus_of(spark, bags, labels=labels) as corpus:
+            topics = train(corpus, 2, validate({"model": model}), Progress()).topics
+        assert (topics.names, topics.mixtures(rows_of(bags)).firsts.tolist()) == (("0", "1"), labels.tolist())
 
 
 def test_settling():

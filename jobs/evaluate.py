@@ -1,0 +1,8 @@
+"""`sparktopics evaluate` for spark-submit, with the same arguments."""
+
+import sys
+
+from sparktopics.cli import main
+
+if __name__ == "__main__":
+    main(["evaluate", *sys.argv[1:]])

@@ -1,0 +1,100 @@
+"""Liu, Wang, Feng, Zhang and Fang: the prior's zones, strays, and clusters of treated gammas."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+from pyspark.sql import SparkSession
+
+from benchmarks.harness import cached_corpus, frame_of, indexed, print_table
+from benchmarks.stages import stray_figures, with_strays
+from sparktopics.corpus.blocks import Block, Corpus
+from sparktopics.evaluation.agreement import Contingency
+from sparktopics.model.grouping import closest, k_means
+from sparktopics.model.space import Reading
+from sparktopics.model.zone_rules import Gamma, treat
+from sparktopics.model.zones import Zones
+from sparktopics.progress import Progress
+from sparktopics.settings import validate
+from sparktopics.stages.zone_clustering import mutual_action
+from sparktopics.training.loop import train
+
+#: By name: a corpus, and the classes of it that make the set.
+Sets = dict[str, tuple[pd.DataFrame, list[str]]]
+
+_COUNTS, _STARTS, _PER_CLASS = (10, 20, 30, 40, 50, 60, 80, 100), 100, 400
+_FULL_VARIATIONAL_EM = {"model": "lda-vb", "training.effort": "thorough"}
+
+
+def compare_clusterings(spark: SparkSession, sets: Sets, output: Path) -> None:
+    figure = Figure((2.2 * len(_COUNTS), 2.4 * len(sets)), layout="constrained")
+    for panels, (name, (corpus, labels)) in zip(figure.subplots(len(sets), len(_COUNTS)), sets.items(), strict=True):
+        documents = _chosen(corpus, labels)
+        frame = frame_of(spark, documents)
+        print(f"{name}: {len(documents):,} documents; MacroP, the mean of {_STARTS} random starts")
+        with cached_corpus(spark, frame, validate({"label_column": "label"})) as blocks:
+            sample = blocks.sample(1.0)
+            print_table([_with_topics(blocks, sample, *each) for each in zip(_COUNTS, panels, strict=True)])
+            vectors = {"term counts": sample.documents.bags, "tf-idf": blocks.vocabulary.vectors(sample.documents)}
+            beside = {
+                kind: _macro_p(sample.labels, _k_means(_rotated(rows.dense(len(blocks.vocabulary))), len(labels)))
+                for kind, rows in vectors.items()
+            }
+        with indexed(frame, clusters=len(labels)) as library:
+            found = library.documents.sort_by("doc_id")["cluster"].fill_null(-1).to_numpy()
+        print_table([beside | {"default": _macro_p(documents["label"].to_numpy(), [found])}])
+        panels[0].set(ylabel=f"{name}: alpha")
+    figure.savefig(output / "zones.png")
+
+
+def _with_topics(corpus: Corpus, sample: Block, count: int, axes: Axes) -> dict[str, Any]:
+    topics = train(replace(corpus, classes=()), count, validate(_FULL_VARIATIONAL_EM), Progress()).topics
+    zones, curve, classes = Zones.of(topics.alpha), np.sort(topics.alpha), len(corpus.classes)
+    names = zones.names(curve)
+    for zone in ("low", "middle", "high"):
+        axes.plot(np.flatnonzero(names == zone), curve[names == zone], ".")
+    axes.plot(np.polynomial.Polynomial.fit(range(count), curve, 3)(np.arange(count)), color="grey", linewidth=0.7)
+    axes.set(title=f"K = {count}")
+
+    gamma = Gamma.by(zones, topics.alpha).above_low(Reading.of(sample.documents, corpus.vocabulary, topics))
+    runs = {
+        treatment: _k_means(treat(gamma, treatment), classes) for treatment in ("none", "row-range", "binary", "cap")
+    }
+    runs["cap, mutual action"] = [mutual_action(gamma >= 1, clusters, classes)[1] for clusters in runs["cap"]]
+    sizes = "/".join(str((names == zone).sum()) for zone in ("low", "middle", "high"))
+    figures = {name: _macro_p(sample.labels, found) for name, found in runs.items()}
+    return {"K": count, "curve": zones.shape, "low/middle/high": sizes} | figures
+
+
+def _k_means(points: NDArray[Any], count: int) -> list[NDArray[Any]]:
+    return [closest(points, k_means(points, count, np.random.default_rng(seed)))[0] for seed in range(_STARTS)]
+
+
+def _rotated(points: NDArray[Any]) -> NDArray[Any]:
+    """The same distances, in as many dimensions as there are points."""
+    return np.linalg.qr(points.T, mode="r").T.copy()
+
+
+def _macro_p(truth: NDArray[Any], runs: list[NDArray[Any]]) -> float:
+    return float(np.mean([Contingency.of(truth, found).measures()["macro_p"] for found in runs]))
+
+
+def _chosen(corpus: pd.DataFrame, labels: list[str]) -> pd.DataFrame:
+    return corpus[corpus["label"].isin(labels)].sample(frac=1, random_state=0).groupby("label").head(_PER_CLASS)
+
+
+def plant_strays(spark: SparkSession, sets: Sets, seeds: int = 3) -> None:
+    corpus, labels = sets["set 1"]
+    systems = {"zones, K = 60": _FULL_VARIATIONAL_EM | {"topics": 60, "strays.method": "zones"}, "default": {}}
+    rows = []
+    for count in (1, 3, 17):
+        planted = [with_strays(corpus, labels, seed, count) for seed in range(seeds)]
+        for name, settings in systems.items():
+            figures = pd.DataFrame([stray_figures(spark, documents, **settings) for documents in planted])
+            rows.append({"strays planted": count, "rule": name} | figures.mean().to_dict())
+    print_table(rows)

@@ -1,0 +1,1 @@
+"""Measures over a corpus, and comparing models."""

@@ -1,0 +1,85 @@
+"""Models and numbers of topics, side by side on one matrix."""
+
+import time
+from collections.abc import Iterator, Sequence
+from itertools import combinations, product
+from typing import Any
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from sparktopics.corpus.blocks import Block, Corpus, cached_blocks
+from sparktopics.errors import InputError
+from sparktopics.evaluation.agreement import Contingency
+from sparktopics.kernels.sparse import Rows
+from sparktopics.model.labels import describe
+from sparktopics.model.measures import Completion, coherence, mean_of_known
+from sparktopics.model.topics import Topics
+from sparktopics.model.vocabulary import Vocabulary
+from sparktopics.progress import Progress, Round, log
+from sparktopics.settings import Settings
+from sparktopics.training.loop import train
+from sparktopics.training.schedule import check_size
+
+_TEST_SHARE, _MOST_TESTED, _LEAST_DOCUMENTS = 0.1, 4_000, 10
+
+
+class _WarningsOnly(Progress):
+    def finished_round(self, record: Round) -> None:
+        log.debug("%s", record)
+
+
+def compare(
+    corpus: Corpus, models: Sequence[str], counts: Sequence[int], seeds: int, settings: Settings
+) -> Iterator[dict[str, Any]]:
+    """A row for each model and count. Labels only judge: they seed nothing."""
+    if corpus.documents < _LEAST_DOCUMENTS:
+        raise InputError(f"Tuning needs {_LEAST_DOCUMENTS} documents with usable text, but has {corpus.documents}.")
+    for model in models:
+        check_size(corpus, max(counts), model)
+    sample = corpus.sample(corpus.share_for(30_000, 4_000_000, least_documents=1_000))
+    labelled = corpus.labelled(30_000) if corpus.classes else None
+    tested = min(int(_TEST_SHARE * corpus.documents), _MOST_TESTED, len(sample.draws) // 2)
+    test, low = Completion.of(sample.documents.bags.span(0, tested), seed=0), float(sample.draws[tested])
+    if not test.unseen.values.any():
+        raise InputError("The documents are too short to be completed, so there is nothing to compare models by.")
+
+    with cached_blocks(corpus.blocks.map(lambda block: block.rest_above(low)), corpus.vocabulary) as rest:
+        for model, count in product(models, counts):
+            began, runs = time.perf_counter(), []
+            for seed in range(settings.seed, settings.seed + seeds):
+                chosen = settings.model_copy(update={"model": model, "seed": seed})
+                runs.append(train(rest, count, chosen, _WarningsOnly()).topics)
+            seconds = (time.perf_counter() - began) / seeds
+            log.info("%s with %d topics: %.1f s for each seed", model, count, seconds)
+            yield {
+                "model": model,
+                "topics": count,
+                "perplexity": mean_of_known([test.perplexity(topics) for topics in runs]),
+                "coherence": mean_of_known([_coherence(topics, sample, corpus.vocabulary) for topics in runs]),
+                "stability": mean_of_known([likeness(*pair) for pair in combinations(runs, 2)]),
+                "f": mean_of_known([_f_measure(topics, labelled) for topics in runs if labelled]),
+                "seconds": round(seconds, 2),
+            }
+
+
+def likeness(first: Topics, second: Topics) -> float:
+    """The mean Bhattacharyya coefficient of the topics, paired one to one: 1 for the same topics in any order."""
+
+    def roots(topics: Topics) -> Any:
+        counts: Rows = topics.counts
+        return counts.with_values(np.sqrt(counts.values / topics.tokens[counts.columns])).matrix(len(topics))
+
+    overlaps = (roots(first).T @ roots(second)).toarray()
+    used = max(np.count_nonzero(first.tokens), np.count_nonzero(second.tokens))
+    return float(overlaps[linear_sum_assignment(overlaps, maximize=True)].sum() / used)
+
+
+def _coherence(topics: Topics, sample: Block, vocabulary: Vocabulary) -> float | None:
+    top_terms = [each.term_numbers for each in describe(topics.counts.matrix(len(topics)).T, vocabulary)]
+    return mean_of_known(coherence(top_terms, sample.documents.bags, len(vocabulary)))
+
+
+def _f_measure(topics: Topics, labelled: Block) -> float | None:
+    found = topics.mixtures(labelled.documents.bags).firsts.astype(np.int64)
+    return Contingency.of(labelled.labels, found).measures()["f"] if len(found) else None

@@ -1,0 +1,52 @@
+"""Models of topics of topics: the "bag of topics" of Tsyganova and Strijov."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pyarrow as pa
+
+from sparktopics.kernels.sparse import Integers, Rows
+from sparktopics.model.grouping import fill_empty, group_sums
+from sparktopics.model.space import Reading
+from sparktopics.model.topics import Topics
+
+
+def bags_of_topics(bags: Rows, topic_of_term: Integers) -> Rows:
+    matrix = bags._replace(columns=topic_of_term[bags.columns].astype(np.int32)).matrix(topic_of_term.max() + 1).copy()
+    matrix.sum_duplicates()
+    return Rows.of(matrix)
+
+
+@dataclass(frozen=True, eq=False)
+class Ladder:
+    models: tuple[Topics, ...]  # the library's topics first; each one's topics are the next one's terms
+
+    def groups(self) -> list[Integers]:
+        """Each topic's group at each level above it, coarsest first."""
+        groups = [np.arange(len(self.models[0]))]
+        for lower, upper in pairwise(self.models):
+            groups.insert(0, _parents(lower, upper)[groups[0]])
+        return groups[:-1]
+
+    def columns(self, reading: Reading) -> dict[str, pa.Array]:
+        """The dominant topic in each level's own model, by node id. These need not be one another's parents."""
+        known = reading.take(np.flatnonzero(reading.is_ok))
+        bags, classes, next_id = known.documents.bags, [known.mixtures.firsts], sum(map(len, self.models))
+        for lower, upper in pairwise(self.models):
+            bags, next_id = bags_of_topics(bags, lower.topic_of_term), next_id - len(upper)
+            classes.insert(0, next_id + upper.mixtures(bags).firsts)
+        return {"level_classes": reading.list_column(np.column_stack(classes))}
+
+
+def _parents(lower: Topics, upper: Topics) -> Integers:
+    """Each lower topic's most probable upper one; but an upper topic with no child takes the least certain."""
+    counts = upper.counts.dense(len(upper))
+    # A topic that is no term's most probable is unknown above, so it follows the topics that its terms stand for.
+    stands_for = group_sums(lower.counts.matrix(len(lower)), lower.topic_of_term, len(lower)).T
+    shares = _shares(np.where(counts.any(1, keepdims=True), counts, stands_for @ _shares(counts)))
+    return fill_empty(shares.argmax(1), shares.max(1), len(upper))
+
+
+def _shares(counts: np.ndarray) -> np.ndarray:
+    return counts / np.maximum(counts.sum(1, keepdims=True), 1e-30)

@@ -1,0 +1,141 @@
+"""Judging a library against expert classes."""
+
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from sparktopics.corpus.classes import find_classes
+from sparktopics.corpus.columns import Wanted, columns_in_use
+from sparktopics.corpus.partitioning import content_hash, count_unique_ids, spread_out
+from sparktopics.corpus.placing import check_content, place_blocks
+from sparktopics.corpus.tokenising import tokenise
+from sparktopics.errors import InputError, SettingsError
+from sparktopics.evaluation.agreement import Contingency
+from sparktopics.evaluation.fit import measure_fit
+from sparktopics.evaluation.groupings import Grouping, groupings_of
+from sparktopics.evaluation.results import Evaluation
+from sparktopics.library.reading import Library
+from sparktopics.model.measures import mean_of_known
+from sparktopics.pipeline.sources import Source, columns_of, open_source, reading_settings
+from sparktopics.progress import Progress
+from sparktopics.settings import Layer, Settings
+from sparktopics.spark.failures import explained_failures
+from sparktopics.spark.scopes import broadcast, cached
+
+STAGES = ("read", "measure")
+
+
+@explained_failures()
+def evaluate(
+    spark: SparkSession,
+    library: Library,
+    truth: Source,
+    label_column: str,
+    parent_column: str | None,
+    given: Layer,
+    progress: Progress,
+) -> Evaluation:
+    """Documents that come with their text are placed by the model. Without it, they are looked up by id."""
+    settings = reading_settings(library, given, "evaluating")
+    if not label_column:
+        raise SettingsError("Evaluating needs a column of expert classes: name it with --label-column.")
+    classes = [Wanted("label", label_column), *([Wanted("parent", parent_column)] if parent_column else [])]
+    with progress.stage("read"):
+        key, *content = columns_in_use(settings)
+        present = {name.lower() for name in columns_of(spark, truth)}
+        has_text = {"text_column", "tokens_column"} & set(given) or all(c.name.lower() in present for c in content)
+        documents, _ = open_source(spark, truth, [key, *(content if has_text else ()), *classes])
+        roles: list[str] = [column.role for column in classes]
+        for role in roles:
+            find_classes(documents, role)
+    with progress.stage("measure"):
+        groupings = groupings_of(library.model, library.clusters, library.hierarchy)
+        published = spark.read.parquet(library.folder("documents").pattern)
+        measure = _by_text if has_text else _by_id
+        counts, fits, tables = measure(documents, published, library, settings, groupings, roles)
+    rows = [
+        {
+            "grouping": groupings[number].name,
+            "against": role,
+            "groups": len(table.groups),
+            "classes": len(table.classes),
+        }
+        | fits[number]
+        | table.measures()
+        for (number, role), table in tables.items()
+    ]
+    if not has_text:
+        progress.warn("The truth has no text, so there is no perplexity, and NPMI only as stored for the topics.")
+    if counts["not_in_library"]:
+        progress.warn(f"{counts['not_in_library']:,} documents of the truth are not in the library, and are left out.")
+    return Evaluation(library.version, counts, rows, list(tables.values()))
+
+
+_Tables = dict[tuple[int, str], Contingency]
+_Measured = tuple[dict[str, int], list[dict[str, Any]], _Tables]
+
+
+def _by_text(
+    documents: DataFrame,
+    published: DataFrame,
+    library: Library,
+    settings: Settings,
+    groupings: list[Grouping],
+    roles: list[str],
+) -> _Measured:
+    model = library.model
+    check_content(model, settings)
+    known = published.select("content_hash", F.lit(True).alias("is_indexed")).distinct()
+    marked = documents.withColumn("content_hash", content_hash()).join(known, "content_hash", "left")
+    with cached(marked.fillna(False, "is_indexed")) as marked:
+        spread = spread_out(marked, settings)
+        with (
+            cached(tokenise(spread.rows, model.analyser)) as tokenised,
+            broadcast(documents.sparkSession.sparkContext, model) as shared,
+        ):
+            keys = spread.rows.select(roles).schema
+            placed = place_blocks(tokenised, keys, model.schema, lambda: shared.value, are_members=False)
+            indexed = marked.where("is_indexed").count()
+            counts = {"indexed": indexed, "unseen": spread.documents - indexed, "not_in_library": 0}
+            return counts, measure_fit(tokenised, model.vocabulary, groupings), _tabulate(placed, groupings, roles)
+
+
+def _by_id(
+    documents: DataFrame,
+    published: DataFrame,
+    library: Library,
+    settings: Settings,
+    groupings: list[Grouping],
+    roles: list[str],
+) -> _Measured:
+    total, as_text = count_unique_ids(documents, settings.id_column), F.col("doc_id").cast("string")
+    found = documents.withColumn("doc_id", as_text).join(published.withColumn("doc_id", as_text), "doc_id")
+    if found.where("label is not null").isEmpty():
+        raise InputError("No labelled id of the truth is in the library, and the truth has no text to place instead.")
+    fits: list[dict[str, Any]] = [dict.fromkeys(["perplexity", "unseen_perplexity", "npmi"]) for _ in groupings]
+    fits[0]["npmi"] = mean_of_known(library.topics["coherence"].to_pylist())
+    indexed = found.count()
+    return (
+        {"indexed": indexed, "unseen": 0, "not_in_library": total - indexed},
+        fits,
+        _tabulate(found, groupings, roles),
+    )
+
+
+def _tabulate(placed: DataFrame, groupings: list[Grouping], roles: list[str]) -> _Tables:
+    """Topics and clusters are judged against the labels, and the levels against their parents too."""
+    cells = [
+        f"struct({number} as number, '{role}' as role, {role} as class, coalesce({grouping.column}, -1) as found)"
+        for number, grouping in enumerate(groupings)
+        for role in (roles if grouping.name.startswith("level") else roles[:1])
+    ]
+    counted = (
+        placed.selectExpr(f"inline(array({', '.join(cells)}))").dropna().groupBy("number", "role", "class", "found")
+    )
+    by_table = defaultdict(list)
+    for number, role, *cell in sorted(counted.count().collect()):
+        by_table[number, role].append(cell)
+    return {key: Contingency.of(*map(np.array, zip(*table, strict=True))) for key, table in by_table.items()}

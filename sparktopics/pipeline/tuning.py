@@ -1,0 +1,30 @@
+"""Comparing models and numbers of topics."""
+
+from collections.abc import Sequence
+
+from pyspark.sql import SparkSession
+
+from sparktopics.evaluation.comparison import compare
+from sparktopics.evaluation.results import Tuning
+from sparktopics.pipeline import preparing
+from sparktopics.pipeline.sources import Source
+from sparktopics.progress import Progress
+from sparktopics.settings import Layer, validate
+from sparktopics.spark.failures import explained_failures
+
+STAGES = (*preparing.STAGES, "compare")
+
+
+@explained_failures()
+def tune(
+    spark: SparkSession,
+    source: Source,
+    models: Sequence[str],
+    counts: Sequence[int],
+    seeds: int,
+    given: Layer,
+    progress: Progress,
+) -> Tuning:
+    settings = validate(given | {"topics": "auto"})
+    with preparing.prepared(spark, source, settings, progress) as ready, progress.stage("compare"):
+        return Tuning(list(compare(ready.corpus, models, sorted(counts), seeds, settings)))

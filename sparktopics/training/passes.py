@@ -1,0 +1,112 @@
+"""A round's pass over the documents: broadcast the topics, run the E-step on each partition, and add up."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from pyspark import RDD
+
+from sparktopics.corpus.blocks import Block
+from sparktopics.kernels.sparse import Rows
+from sparktopics.model import em
+from sparktopics.model.parts import Part, Turn
+from sparktopics.model.topics import Topics
+from sparktopics.spark.checkpoints import Checkpoints
+from sparktopics.spark.scopes import broadcast, cached
+from sparktopics.spark.summing import Sums, sum_partitions
+from sparktopics.spark.workers import freeze_imports
+
+#: A lost executor's documents are brought back by replaying at most this many rounds.
+ROUNDS_PER_CHECKPOINT = 16
+
+
+class Sample(NamedTuple):
+    """Documents that remember nothing: those of `blocks` with draws below `high`."""
+
+    blocks: RDD[Block]
+    high: float
+
+    def expect(self, topics: Topics, turn: Turn) -> Sums:
+        blocks, high = self
+        with broadcast(blocks.context, topics) as shared:
+            return sum_partitions(
+                blocks,
+                lambda part: em.expect(
+                    (b.bags_between(turn.low, high) for b in part), shared.value, turn.rule, turn.blend
+                ),
+            )
+
+
+class Chain:
+    """Documents with a state, which is a new RDD each round. Nothing is changed in place, so a task may run twice.
+
+    Without `checkpoints`, the state is saved on the executors, and a lost executor ends the run.
+    """
+
+    def __init__(
+        self,
+        blocks: RDD[Block],
+        advance: Callable[[Iterable[Part], Topics, Turn], Iterator[Any]],
+        checkpoints: Checkpoints | None,
+    ) -> None:
+        self._advance, self._checkpoints, self._rounds = advance, checkpoints, 0
+        self._items: RDD[Any] = blocks.mapPartitions(_as_part)  # parts, and the last round's statistics
+        self._cache, self._lineage = ExitStack(), ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lineage:
+            self._cache.close()
+
+    def expect(self, topics: Topics, turn: Turn) -> Sums:
+        if self._rounds and self._rounds % ROUNDS_PER_CHECKPOINT == 0:
+            self._cut_lineage()
+        self._rounds += 1
+        context, advance = self._items.context, self._advance
+        shared = self._lineage.enter_context(broadcast(context, topics))
+
+        def step(items: Iterable[Any]) -> Iterator[Any]:
+            yield from advance(filter(_is_part, items), shared.value, turn)
+            freeze_imports()
+
+        pooled = self._items.coalesce(context.defaultParallelism)
+        former, self._cache = self._cache, ExitStack()
+        with former:
+            self._items = self._cache.enter_context(cached(pooled.mapPartitions(step)))
+        shared.unpersist()
+        return sum_partitions(self._items, lambda items: [item for item in items if not _is_part(item)][0])  # noqa: RUF015
+
+    def _cut_lineage(self) -> None:
+        parts = self._items.filter(_is_part)
+        former, self._lineage = self._lineage, ExitStack()
+        with former:
+            if self._checkpoints:
+                self._items = self._checkpoints.save(parts.map(_packed)).map(_unpacked)
+            else:
+                parts.localCheckpoint()
+                self._items = self._lineage.enter_context(cached(parts))
+
+
+def _as_part(blocks: Iterable[Block]) -> list[Part]:
+    """Batches depend on Spark's settings, so a part is a whole partition."""
+    if not (found := list(blocks)):
+        return []
+    return [Part(Rows.stack([b.documents.bags for b in found]), np.concatenate([b.draws for b in found]))]
+
+
+def _is_part(item: Any) -> bool:
+    return isinstance(item, Part)
+
+
+def _packed(part: Part) -> bytes:
+    np.savez(file := io.BytesIO(), *part.bags, part.draws, *part.state)
+    return file.getvalue()
+
+
+def _unpacked(record: bytes) -> Part:
+    starts, columns, values, draws, *state = np.load(io.BytesIO(record)).values()
+    return Part(Rows(starts, columns, values), draws, tuple(state))

@@ -1,0 +1,21 @@
+"""A library that a release stored opens, whole, in every later one."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import sparktopics
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+
+
+@pytest.mark.parametrize("name", ["format-1"])
+def test_a_stored_library_opens_scores_as_it_did_and_takes_a_new_version(spark, themed_file, tmp_path, name):
+    library = sparktopics.open_library(shutil.copytree(FIXTURES / name, tmp_path / name))
+    assert [len(library.table(table)) for table in ("documents", "topics", "clusters", "hierarchy")] == [67, 6, 6, 9]
+    expected = json.loads((FIXTURES / f"{name}.json").read_text())
+    for placed, then in zip(library.model.place(list(expected)).to_pylist(), expected.values(), strict=True):
+        assert {column: placed[column] for column in then} == pytest.approx(then, abs=1e-3)
+    assert sparktopics.index(themed_file, tmp_path / name).versions[0] == library.version

@@ -1,0 +1,52 @@
+"""The models whose documents keep a state."""
+
+import numpy as np
+import pytest
+from corpora import corpus_of, planted
+
+from sparktopics import SettingsError
+from sparktopics.corpus.blocks import Corpus
+from sparktopics.progress import Progress
+from sparktopics.settings import validate
+from sparktopics.spark.checkpoints import Checkpoints
+from sparktopics.storage.hadoop import locate
+from sparktopics.training import passes
+from sparktopics.training.loop import train
+
+
+class LosingCaches(Progress):
+    """As if every executor died after every round, so that tasks must be run again."""
+
+    def __init__(self, spark):
+        super().__init__()
+        self.context = spark.sparkContext
+
+    def finished_round(self, record):
+        for cached in list(self.context._jsc.getPersistentRDDs().values()):
+            cached.unpersist(True)
+
+
+@pytest.mark.parametrize("model", ["lda-vb", "lda-gibbs"])
+def test_replayed_rounds_and_checkpoints_change_nothing(spark, tmp_path, monkeypatch, model):
+    settings = validate({"model": model})
+    with corpus_of(spark, planted(documents=300)[0], partitions=3) as corpus:
+        calm = train(corpus, 8, settings, Progress())
+        monkeypatch.setattr(passes, "ROUNDS_PER_CHECKPOINT", 3)
+        saved_on_executors = train(corpus, 8, settings, Progress())
+        assert len(spark.sparkContext._jsc.getPersistentRDDs()) == 1
+        troubled = train(corpus, 8, settings, LosingCaches(spark), Checkpoints(spark, locate(spark, str(tmp_path))))
+    assert len(list(tmp_path.iterdir())) == 1
+    for other in (saved_on_executors, troubled):
+        np.testing.assert_array_equal(other.topics.weights(), calm.topics.weights())
+        np.testing.assert_array_equal(other.topics.alpha, calm.topics.alpha)
+
+
+def test_the_history_of_variational_em_shows_a_rising_bound(spark):
+    with corpus_of(spark, planted(documents=300)[0]) as corpus:
+        *bounds, closing = (r.bound for r in train(corpus, 12, validate({"model": "lda-vb"}), Progress()).history)
+    assert (len(bounds) > 5, np.diff(bounds).min() > 0, closing) == (True, True, None)
+
+
+def test_a_dense_table_past_the_limit_is_refused_at_once():
+    with pytest.raises(SettingsError, match="200,000 x 1,000 is over its limit"):
+        train(Corpus(None, range(200_000), 1, 1, 1), 1000, validate({"model": "lda-gibbs"}), Progress())
