@@ -66,7 +66,7 @@ class TrainingSettings(_Section):
 class StraySettings(_Section):
     method: Literal["standard", "zones"] = Field("standard", description="how strays are found: standard or zones")
     threshold: Annotated[Number, Field(gt=0)] = Field(
-        2.5, description="the stray_score above which a document is a stray: a number above 0"
+        2.25, description="the stray_score above which a document is a stray: a number above 0"
     )
 
 

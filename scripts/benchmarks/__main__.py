@@ -1,6 +1,6 @@
 import typer
 
-from benchmarks import comparison, papers, paths, scale
+from benchmarks import comparison, papers, paths, scale, stages
 
 app = typer.Typer(help="Run nothing else meanwhile, and quote ratios.", no_args_is_help=True, add_completion=False)
 app.command("peers")(comparison.compare)
@@ -9,5 +9,8 @@ app.command("size")(scale.corpus_size)
 app.command("topics")(scale.topic_count)
 app.command("cores")(scale.core_count)
 app.command("traffic")(scale.driver_traffic)
+app.command("strays")(stages.compare_strays)
+app.command("clusters")(stages.compare_clusters)
+app.command("languages")(stages.mix_languages)
 app.command("papers")(papers.repeat_papers)
 app(prog_name="scripts/benchmark")

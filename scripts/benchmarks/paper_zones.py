@@ -35,7 +35,7 @@ def compare_clusterings(spark: SparkSession, sets: Sets, output: Path) -> None:
     figure = Figure((2.2 * len(_COUNTS), 2.4 * len(sets)), layout="constrained")
     for panels, (name, (corpus, labels)) in zip(figure.subplots(len(sets), len(_COUNTS)), sets.items(), strict=True):
         documents = _chosen(corpus, labels)
-        frame = frame_of(spark, documents)
+        frame = frame_of(spark, documents[["text", "label"]])
         print(f"{name}: {len(documents):,} documents; MacroP, the mean of {_STARTS} random starts")
         with cached_corpus(spark, frame, validate({"label_column": "label"})) as blocks:
             sample = blocks.sample(1.0)

@@ -1,6 +1,5 @@
 """The corpus as cached sparse blocks."""
 
-import pickle
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from pyspark import RDD
 from pyspark.sql import DataFrame
 
-from sparktopics.corpus.tokenising import TokenBlock
+from sparktopics.corpus.tokenising import TokenBlock, token_blocks
 from sparktopics.errors import InputError
 from sparktopics.kernels.sparse import Rows
 from sparktopics.model.vocabulary import Documents, Vocabulary
@@ -48,7 +47,7 @@ class Block(NamedTuple):
 class Corpus:
     blocks: RDD[Block]
     vocabulary: Vocabulary
-    documents: int  # those with a known term
+    documents: int  # those with a known term, less the surplus copies
     nonzeros: int
     tokens: int
     classes: tuple[str, ...] = ()  # the expert labels
@@ -85,16 +84,15 @@ def encoded(tokenised: DataFrame, vocabulary: Vocabulary, classes: tuple[str, ..
     """The corpus, cached for as long as the block of code runs."""
     with broadcast(tokenised.sparkSession.sparkContext, vocabulary) as shared:
 
-        def encode(row: tuple[bytes]) -> Block:
-            block: TokenBlock = pickle.loads(row[0])
+        def encode(block: TokenBlock) -> Block:
             documents = shared.value.encode(block.tokens)
             freeze_imports()
             labels = np.full(len(block.draws), -1, np.int32)
             if classes:
                 labels = pc.index_in(block.keys["label"], pa.array(classes)).fill_null(-1).to_numpy()
-            return Block(documents, block.draws, labels).take(np.flatnonzero(documents.bags.sizes))
+            return Block(documents, block.draws, labels).take(block.counted[documents.bags.sizes[block.counted] > 0])
 
-        with cached_blocks(tokenised.select("block").rdd.map(encode), vocabulary, classes) as corpus:
+        with cached_blocks(token_blocks(tokenised).map(encode), vocabulary, classes) as corpus:
             yield corpus
 
 

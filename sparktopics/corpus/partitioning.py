@@ -1,4 +1,4 @@
-"""Checking the ids, and dealing the documents into partitions by them."""
+"""Checking the ids, and dealing the documents into partitions."""
 
 import math
 from typing import NamedTuple
@@ -19,16 +19,19 @@ class Spread(NamedTuple):
 
 
 def spread_out(documents: DataFrame, settings: Settings) -> Spread:
-    """Partition `select_columns`' rows by id, and sort them by draw.
+    """Partition `select_columns`' rows by content, and sort them by draw, so that copies stand together.
 
-    A draw is uniform on [0, 1) and depends on the id and the seed alone. Every sample is "the documents with a draw
-    below some bound", so it is the same whatever the files, the row order or the partitions.
+    A draw is uniform on [0, 1) and depends on the content and the seed alone. Every sample is "the documents with a
+    draw below some bound", so it is the same whatever the ids, the files, the row order or the partitions.
     """
     count = count_unique_ids(documents, settings.id_column)
     partitions = automatic_partitions(count) if settings.partitions == "auto" else settings.partitions
-    bits = F.xxhash64(F.col("doc_id").cast("string"), F.lit(settings.seed).cast("long"))
-    drawn = documents.repartition(partitions, "doc_id").withColumn("draw", F.shiftrightunsigned(bits, 11) / 2.0**53)
-    rows = drawn.sortWithinPartitions("draw", "doc_id").withColumn("content_hash", content_hash())
+    bits = F.xxhash64("content_hash", F.lit(settings.seed).cast("long"))
+    dealt = documents.withColumn("content_hash", content_hash()).repartition(partitions, "content_hash")
+    labelled_first = [F.asc_nulls_last("label")] if "label" in documents.columns else []
+    rows = dealt.withColumn("draw", F.shiftrightunsigned(bits, 16) / 2.0**48).sortWithinPartitions(
+        "draw", *labelled_first, "doc_id"
+    )
     return Spread(rows, count, partitions)
 
 

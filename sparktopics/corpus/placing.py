@@ -8,10 +8,11 @@ from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
-from sparktopics.corpus.tokenising import TokenBlock, tokenise_batch
+from sparktopics.corpus.tokenising import tokens_of
 from sparktopics.errors import SettingsError
 from sparktopics.model.scoring import Model
 from sparktopics.settings import Settings
+from sparktopics.text.tokens import Tokens
 
 #: The first columns of `documents`.
 KEYS = ["doc_id", "content_hash"]
@@ -33,7 +34,8 @@ def place_blocks(
     def place(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             for payload in batch["block"]:
-                yield _place(pickle.loads(payload.as_buffer()), names, model(), are_members)
+                block = pickle.loads(payload.as_buffer())
+                yield _place(block.keys.select(names), block.tokens, model(), are_members)
 
     return tokenised.select("block").mapInArrow(place, _schema(keys, placement))
 
@@ -43,7 +45,7 @@ def place_texts(spread: DataFrame, model: Callable[[], Model], are_members: bool
 
     def place(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
-            yield _place(tokenise_batch(batch, model().analyser), KEYS, model(), are_members)
+            yield _place(batch.select(KEYS), tokens_of(batch, model().analyser), model(), are_members)
 
     return spread.mapInArrow(place, _schema(spread.select(KEYS).schema, model().schema))
 
@@ -52,6 +54,6 @@ def _schema(keys: StructType, placement: pa.Schema) -> StructType:
     return StructType([*keys, *from_arrow_schema(placement)])
 
 
-def _place(block: TokenBlock, keys: list[str], model: Model, are_members: bool) -> pa.RecordBatch:
-    columns, names = model.columns(model.vocabulary.encode(block.tokens), are_members), model.schema.names
-    return pa.record_batch([*block.keys.select(keys).columns, *map(columns.get, names)], [*keys, *names])
+def _place(keys: pa.RecordBatch, tokens: Tokens, model: Model, are_members: bool) -> pa.RecordBatch:
+    columns, names = model.columns(tokens, are_members), model.schema.names
+    return pa.record_batch([*keys.columns, *map(columns.get, names)], [*keys.schema.names, *names])

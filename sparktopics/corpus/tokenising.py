@@ -7,40 +7,68 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from pyspark import RDD
 from pyspark.sql import DataFrame
 
-from sparktopics.kernels.sparse import count_pairs
+from sparktopics.kernels.sparse import Integers, count_pairs
 from sparktopics.spark.workers import freeze_imports
 from sparktopics.text.analyser import Analyser
 from sparktopics.text.tokens import Tokens, given_tokens
 
 _WORDS = "array<struct<term: string, display: string, documents: long, tokens: long>>"
+#: Further copies of a text shape neither the vocabulary nor the model, unless min_df is higher.
+MOST_COPIES = 5
 
 
 class TokenBlock(NamedTuple):
     keys: pa.RecordBatch  # doc_id, content_hash, and any labels
     draws: NDArray[np.float64]
     tokens: Tokens
+    counted: Integers  # the rows that are not one copy too many
 
 
-def tokenise_batch(batch: pa.RecordBatch, analyser: Analyser | None) -> TokenBlock:
-    tokens = analyser.analyse(batch["content"]) if analyser else given_tokens(batch["content"])
-    return TokenBlock(batch.drop_columns(["content", "draw"]), batch["draw"].to_numpy(), tokens)
+def tokens_of(batch: pa.RecordBatch, analyser: Analyser | None) -> Tokens:
+    return analyser.analyse(batch["content"]) if analyser else given_tokens(batch["content"])
 
 
-def tokenise(spread: DataFrame, analyser: Analyser | None) -> DataFrame:
-    """A row per batch: `block`, a pickled TokenBlock, and `words`, its share of the vocabulary's counts."""
+def tokenise(spread: DataFrame, analyser: Analyser | None, most_copies: int = MOST_COPIES) -> DataFrame:
+    """A row per batch: `block`, a pickled TokenBlock; and its counts of `documents`, `tokens` and `words`."""
 
     def blocks(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+        last_draw, copies_of_last = -1.0, 0
         for batch in batches:
-            block = tokenise_batch(batch, analyser)
+            tokens, draws = tokens_of(batch, analyser), batch["draw"].to_numpy()
             freeze_imports()
-            words = _word_counts(block.tokens)
-            slim = block._replace(tokens=block.tokens._replace(displays=()))
-            payload = pa.array([pickle.dumps(slim, pickle.HIGHEST_PROTOCOL)], pa.binary())
-            yield pa.record_batch([payload, pa.ListArray.from_arrays([0, len(words)], words)], ["block", "words"])
+            earlier = np.arange(len(draws)) - np.searchsorted(draws, draws) + copies_of_last * (draws == last_draw)
+            last_draw, copies_of_last = draws[-1], earlier[-1] + 1
+            counted = np.flatnonzero(earlier < most_copies)
+            # A copy's draw moves by a hair, so that it gets random numbers of its own.
+            draws = draws + np.minimum(earlier, 31) * 2.0**-53
+            block = TokenBlock(batch.drop_columns(["content", "draw"]), draws, tokens, counted)
+            words = _word_counts(tokens if len(counted) == len(draws) else tokens.take(counted))
+            payload = pa.array([pickle.dumps(block, pickle.HIGHEST_PROTOCOL)], pa.binary())
+            sizes = pa.array([len(counted)]), pa.array([tokens.sizes[counted].sum()])
+            columns = [payload, *sizes, pa.ListArray.from_arrays([0, len(words)], words)]
+            yield pa.record_batch(columns, ["block", "documents", "tokens", "words"])
 
-    return spread.mapInArrow(blocks, f"block binary, words {_WORDS}")
+    return spread.mapInArrow(blocks, f"block binary, documents long, tokens long, words {_WORDS}")
+
+
+def token_blocks(tokenised: DataFrame) -> RDD[TokenBlock]:
+    return tokenised.select("block").rdd.map(lambda row: pickle.loads(row[0]))
+
+
+def sample_tokens(tokenised: DataFrame, documents: int, tokens: int) -> Tokens:
+    """About 10,000 of the `documents` that count, or a million tokens if that is less, on the driver."""
+    share = max(min(10_000 / documents, 1_000_000 / max(tokens, 1)), 50 / documents)
+
+    def below(block: TokenBlock) -> tuple[NDArray[np.float64], Tokens]:
+        rows = block.counted[block.draws[block.counted] < share]
+        return block.draws[rows], block.tokens.take(rows)
+
+    pooled = tokenised.coalesce(tokenised.sparkSession.sparkContext.defaultParallelism)
+    draws, parts = zip(*token_blocks(pooled).map(below).collect(), strict=True)
+    return Tokens.stack(parts).take(np.argsort(np.concatenate(draws), kind="stable"))
 
 
 def _word_counts(tokens: Tokens) -> pa.StructArray:

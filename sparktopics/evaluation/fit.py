@@ -1,13 +1,12 @@
 """Perplexity and coherence over a corpus of any size."""
 
-import pickle
 from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from pyspark.sql import DataFrame
 
-from sparktopics.corpus.tokenising import TokenBlock
+from sparktopics.corpus.tokenising import TokenBlock, token_blocks
 from sparktopics.evaluation.groupings import Grouping
 from sparktopics.kernels.sparse import Integers
 from sparktopics.model.labels import TOP_TERMS
@@ -23,7 +22,7 @@ _GRAIN = 2**16
 def measure_fit(tokenised: DataFrame, vocabulary: Vocabulary, groupings: list[Grouping]) -> list[dict[str, Any]]:
     """For each grouping. The blocks' key `is_indexed` tells the documents that the model was trained on."""
     with broadcast(tokenised.sparkSession.sparkContext, (vocabulary, groupings)) as shared:
-        blocks = tokenised.select("block").rdd.map(lambda row: pickle.loads(row[0]))
+        blocks = token_blocks(tokenised)
         (documents,), losses, *joints = sum_partitions(blocks, lambda part: _sums(part, *shared.value))
     return [
         {

@@ -26,13 +26,23 @@ def uniform(key: np.uint64) -> np.float32:
 
 
 @kernel
+def keys_of(bags: Rows) -> Keys:
+    """A hash of each document's content."""
+    keys = np.zeros(len(bags.starts) - 1, np.uint64)
+    for row in range(len(keys)):
+        for entry in range(bags.starts[row], bags.starts[row + 1]):
+            keys[row] = mixed(
+                mixed(keys[row] + np.uint64(bags.columns[entry]) + STRIDE) + np.uint64(bags.values[entry])
+            )
+    return keys
+
+
+@kernel
 def halve(bags: Rows, seed: int) -> Floats:
     """How many of each entry's tokens win the toss of a coin. The key is the document's content, not its place."""
     heads = np.zeros(len(bags.values), np.float32)
-    for document in range(len(bags.starts) - 1):
-        key = mixed(np.uint64(seed))
-        for entry in range(bags.starts[document], bags.starts[document + 1]):
-            key = mixed(mixed(key + np.uint64(bags.columns[entry])) + np.uint64(bags.values[entry]))
+    for document, content in enumerate(keys_of(bags)):
+        key = content ^ mixed(np.uint64(seed))
         for entry in range(bags.starts[document], bags.starts[document + 1]):
             for _ in range(int(bags.values[entry])):
                 key += STRIDE

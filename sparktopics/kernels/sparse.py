@@ -92,7 +92,7 @@ class Rows(NamedTuple):
         return Rows(starts - starts[0], self.columns[starts[0] : starts[-1]], self.values[starts[0] : starts[-1]])
 
     def take(self, rows: NDArray[Any]) -> Rows:
-        sizes = self.sizes[rows]
+        sizes = self.starts[1:][rows] - self.starts[:-1][rows]
         entries = ranges(self.starts[:-1][rows], sizes)
         return Rows(starts_of(sizes), self.columns[entries], self.values[entries])
 

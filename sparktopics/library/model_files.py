@@ -15,17 +15,19 @@ from sparktopics.kernels.sparse import Floats, Rows
 from sparktopics.library.layout import json_bytes, parquet_bytes, parse_parquet, part_name
 from sparktopics.model.clusters import ClusterRule
 from sparktopics.model.ladder import Ladder
+from sparktopics.model.neighbours import Reference
 from sparktopics.model.scoring import Model
 from sparktopics.model.space import TopicSpace
-from sparktopics.model.strays import StrayRule
+from sparktopics.model.strays import Scale, StrayRule
 from sparktopics.model.topics import Topics, smoothing_for
 from sparktopics.model.tree import Tree
-from sparktopics.model.vocabulary import Vocabulary
+from sparktopics.model.vocabulary import Phrase, Vocabulary
 from sparktopics.model.zone_rules import Gamma, ZoneClusterRule, ZoneStrayRule
 from sparktopics.model.zones import Zones
 from sparktopics.progress import log
 from sparktopics.storage.location import Location
 from sparktopics.text.analyser import Analyser
+from sparktopics.text.languages import LANGUAGES
 
 _WEIGHTS_PER_FILE = 2**24
 
@@ -45,6 +47,7 @@ def _files(model: Model) -> Iterator[tuple[str, bytes]]:
         "language": analyser.language,
         "fingerprint": analyser.fingerprint(),
         "stop_words": sorted(analyser.stop_words),
+        "notices": [f"{run:016x}" for run in analyser.notices],
     }
     facts: dict[str, Any] = {
         "kind": topics.kind,
@@ -53,14 +56,21 @@ def _files(model: Model) -> Iterator[tuple[str, bytes]]:
         "too_common": vocabulary.too_common,
         "zones": asdict(model.zones),
         "names": topics.names,
-        "strays": asdict(model.strays) if isinstance(model.strays, StrayRule) else "zones",
+        "languages": model.languages,
+        "phrases": vocabulary.phrases,
+        "strays": "zones",
         "paths": model.tree.paths.tolist(),
         "is_background": model.tree.is_background.tolist(),
         "analyser": text_rules,
     }
     matrices = {"counts": topics.counts, "topic_centroids": model.space.sums}
+    if isinstance(strays := model.strays, StrayRule):
+        facts["strays"] = {"scales": [scale._asdict() for scale in strays.scales], "threshold": strays.threshold}
+        if reference := strays.reference:
+            matrices["reference_vectors"] = reference.vectors
+            yield f"reference/{part_name()}", parquet_bytes(pa.table({"key": reference.keys, "trust": reference.trust}))
     if isinstance(clusters := model.clusters, ClusterRule):
-        matrices["cluster_centroids"] = clusters.centroids
+        matrices["cluster_centroids"] = clusters.weights
     else:
         facts["zone_clusters"] = {"treatment": clusters.treatment, "owners": clusters.owners.tolist()}
         yield f"cluster_centres/{part_name()}", parquet_bytes(pa.table({"weights": _dense_lists(clusters.centres)}))
@@ -121,6 +131,17 @@ def read_model(folder: Location, checksums: Mapping[str, str]) -> Model:
         weights = table(name)["weights"]
         return _numbers(weights.values).reshape(len(weights), -1)
 
+    def stray_rule() -> StrayRule | ZoneStrayRule:
+        if (stored := facts["strays"]) == "zones":
+            return ZoneStrayRule(gamma)
+        if "scales" not in stored:  # format 1
+            spreads = [stored["spread"]] * len(stored["centres"])
+            return StrayRule(
+                [Scale(None, stored["log_lengths"], stored["centres"], spreads)], stored["threshold"], None
+            )
+        reference = Reference(matrix("reference_vectors"), *map(_numbers, table("reference").values()))
+        return StrayRule([Scale(**scale) for scale in stored["scales"]], stored["threshold"], reference)
+
     def cluster_rule() -> ClusterRule | ZoneClusterRule:
         if not (stored := facts.get("zone_clusters")):
             return ClusterRule(matrix("cluster_centroids"), dense("cluster_topics"))
@@ -135,6 +156,7 @@ def read_model(folder: Location, checksums: Mapping[str, str]) -> Model:
         _numbers(terms["tokens"]),
         facts["too_common"],
         facts["documents"],
+        tuple(Phrase(tuple(members), *rest) for members, *rest in facts.get("phrases", ())),
     )
     alpha, zones, names = _floats(facts["alpha"]), Zones(**facts["zones"]), tuple(facts.get("names", ()))
     topics = Topics(facts["kind"], matrix("counts"), alpha, smoothing_for(vocabulary.token_counts), names)
@@ -149,9 +171,10 @@ def read_model(folder: Location, checksums: Mapping[str, str]) -> Model:
         topics,
         TopicSpace(matrix("topic_centroids"), len(alpha)),
         zones,
-        ZoneStrayRule(gamma) if facts["strays"] == "zones" else StrayRule(**facts["strays"]),
+        stray_rule(),
         cluster_rule(),
         Tree(np.array(facts["paths"], np.int32), np.array(facts["is_background"])),
+        tuple(facts.get("languages", range(len(LANGUAGES)))),
         Ladder((topics, *uppers)) if "ladder" in facts else None,
     )
 
@@ -172,4 +195,6 @@ def _analyser(stored: dict[str, Any]) -> Analyser:
             stored["fingerprint"],
             installed,
         )
-    return Analyser(stored["language"], frozenset(stored["stop_words"]))
+    return Analyser(
+        stored["language"], frozenset(stored["stop_words"]), tuple(int(run, 16) for run in stored.get("notices", ()))
+    )

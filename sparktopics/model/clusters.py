@@ -10,17 +10,17 @@ from sparktopics.model.space import Reading
 
 @dataclass(frozen=True, eq=False)
 class ClusterRule:
-    """The nearest centroid in tf-idf space; the topics decide for a document that shares no term with any."""
+    """The cluster whose weights score the tf-idf vector highest. If none has any of its terms, the topics decide."""
 
-    centroids: Rows  # W x C, of unit length
+    weights: Rows  # W x C
     topic_shares: Floats  # C x K: each cluster's mean mixture
 
     def __len__(self) -> int:
         return len(self.topic_shares)
 
     def assign(self, reading: Reading) -> Integers:
-        cosines = product(reading.vectors, self.centroids, len(self))
-        clusters = cosines.argmax(1)
-        if len(unmatched := np.flatnonzero(reading.is_ok & (cosines.max(1) == 0))):
+        scores = product(reading.vectors, self.weights, len(self))
+        clusters = scores.argmax(1)
+        if len(unmatched := np.flatnonzero(reading.is_ok & (scores.max(1) == 0))):
             clusters[unmatched] = self.topic_shares[:, reading.mixtures.firsts[unmatched]].argmax(0)
         return clusters

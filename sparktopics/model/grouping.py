@@ -76,18 +76,27 @@ def refine(vectors: Rows, width: int, groups: Integers, count: int, rounds: int)
 
 def cluster_points(points: NDArray[np.float32], count: int, seed: int) -> Integers:
     """Spherical k-means on dense unit vectors, of which there are at least `count`."""
-
-    def settle(sums: NDArray[np.float32], rounds: int) -> Integers:
-        for _ in range(rounds):
-            scores = points @ unit_rows(sums).T
-            groups = fill_empty(scores.argmax(1), scores.max(1), len(sums))
-            sums = group_sums(points, groups, len(sums))
-        return groups
-
     surplus = surplus_for(count, len(points), least=30)
-    groups = settle(points[np.random.default_rng(seed).choice(len(points), surplus, replace=False)], rounds=4)
+    groups = settle(points, points[np.random.default_rng(seed).choice(len(points), surplus, replace=False)], rounds=4)
     sums = group_sums(points, groups, surplus)
-    return settle(group_sums(points, merge_to(sums @ sums.T, count)[groups], count), rounds=15)
+    return settle(points, group_sums(points, merge_to(sums @ sums.T, count)[groups], count), rounds=15)
+
+
+def settle(points: NDArray[np.float32], sums: NDArray[np.float32], rounds: int) -> Integers:
+    """Rounds of spherical k-means on dense vectors, from the directions of `sums`."""
+    for _ in range(rounds):
+        scores = points @ unit_rows(sums).T
+        groups = scores.argmax(1)
+        groups = fill_empty(groups, scores[np.arange(len(groups)), groups], len(sums))
+        former, sums = sums, group_sums(points, groups, len(sums))
+        if (former == sums).all():
+            break
+    return groups
+
+
+def fit_of(points: NDArray[np.float32], groups: Integers) -> float:
+    """The mean cosine of unit vectors to their group's centroid."""
+    return float(np.linalg.norm(group_sums(points, groups, groups.max() + 1), axis=1).sum() / len(points))
 
 
 def closest(points: NDArray[Any], centres: NDArray[Any]) -> tuple[Integers, NDArray[np.float64]]:

@@ -1,15 +1,22 @@
 """Words for a topic, a cluster or a node."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sparktopics.kernels.sparse import Integers, Rows
+from sparktopics.model.grouping import group_sums
 from sparktopics.model.vocabulary import Vocabulary
 
 TOP_TERMS, LABEL_TERMS = 10, 3
 #: A term is not listed on the strength of less than this many expected tokens.
 _LEAST_TOKENS = 0.25
+#: A label shows a phrase in place of a term if the phrase has this share of the group's uses of it.
+_PHRASE_SHARE = 0.3
 
 
 class Description(NamedTuple):
@@ -19,17 +26,49 @@ class Description(NamedTuple):
     source: str = "terms"  # of the label
 
 
-def describe(counts: Any, vocabulary: Vocabulary) -> list[Description]:
-    """From sparse term counts, a row per group: its commonest terms, and a label of those that set it apart."""
-    rows, overall = Rows.of(counts), vocabulary.token_counts / vocabulary.token_counts.sum()
+def describe(counts: Any, vocabulary: Vocabulary, families: Integers | None = None) -> list[Description]:
+    """From sparse term counts, a row per group: its commonest terms, and a label of those that set it apart.
+
+    It is set apart from the corpus, and from the other groups of its family, no two of which get one label.
+    """
+    rows, overall = Rows.of(counts), vocabulary.token_counts / vocabulary.tokens
     rows = rows.where(rows.values >= _LEAST_TOKENS)
-    descriptions = []
+    family = np.zeros(rows.height, np.int64) if families is None else np.unique(families, return_inverse=True)[1]
+    pooled = Rows.of(group_sums(rows.matrix(len(vocabulary)), family, family.max() + 1))
+    descriptions: list[Description] = []
+    taken: dict[int, set[str]] = defaultdict(set)
     for group in range(rows.height):
+        own, kin = (
+            each.span(row, row + 1).dense(len(vocabulary))[0] for each, row in ((rows, group), (pooled, family[group]))
+        )
         _, terms, tokens = rows.span(group, group + 1)
-        order = np.lexsort((terms, -tokens))[: 3 * TOP_TERMS]
-        terms, shares = terms[order], tokens[order] / max(tokens.sum(), 1)
-        telling = terms[np.argsort(-shares * np.log(shares / overall[terms]), kind="stable")[:LABEL_TERMS]]
-        label = ", ".join(vocabulary.displays[term] for term in telling) or "(unused)"
+        terms = terms[np.lexsort((terms, -tokens))[: 4 * TOP_TERMS]]
+        shares, siblings = own[terms] / max(own.sum(), 1), (kin - own)[terms] / max(kin.sum() - own.sum(), 1)
+        telling = terms[np.argsort(-shares * np.log(2 * shares / (overall[terms] + siblings.clip(0))), kind="stable")]
+        words = _words(telling, own, vocabulary)
+        label = ", ".join(islice(words, LABEL_TERMS))
+        while label in taken[family[group]] and (more := next(words, None)):
+            label += f", {more}"
+        taken[family[group]].add(label)
         top = terms[:TOP_TERMS].astype(np.int64)
-        descriptions.append(Description(label, [vocabulary.displays[term] for term in top], top))
+        descriptions.append(Description(label or "(unused)", [vocabulary.displays[term] for term in top], top))
     return descriptions
+
+
+def _words(terms: NDArray[Any], own: NDArray[Any], vocabulary: Vocabulary) -> Iterator[str]:
+    """Each term, or the longest phrase that the group mostly uses it in. No term is shown twice."""
+    shown: set[int] = set()
+    for term in terms.tolist():
+        if term in shown:
+            continue
+        choices: list[tuple[int, float, tuple[int, ...], str]] = [(1, 0.0, (term,), vocabulary.displays[term])]
+        for phrase in vocabulary.phrases_with.get(term, ()):
+            members = list(phrase.terms)
+            # The phrase's uses fall to the group as those of its rarest term do, but no term can give more than it has.
+            rarest = max(members)
+            uses = min(own[rarest] * phrase.tokens / vocabulary.token_counts[rarest], own[members].min())
+            if uses >= _PHRASE_SHARE * own[term] and shown.isdisjoint(members):
+                choices.append((len(members), uses, phrase.terms, phrase.display))
+        *_, chosen, display = max(choices)
+        shown.update(chosen)
+        yield display

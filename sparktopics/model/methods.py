@@ -56,7 +56,7 @@ def _variational(topics: int, is_thorough: bool) -> Method:
 
 def _gibbs(topics: int, is_thorough: bool) -> Method:
     sweeps, closing = Sweeps(number=10, averaged=1), ({"number": 20, "averaged": 16},)
-    return Method(sweeps, sweeps, closing, _lda(topics, False).inference, patience=2, warm_up=3)
+    return Method(sweeps, sweeps, closing, _lda(topics, False).inference, patience=2, warm_up=2)
 
 
 _METHODS = {"lda": _lda, "lda-vb": _variational, "lda-gibbs": _gibbs, "plsa": _plsa}

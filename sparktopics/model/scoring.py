@@ -10,16 +10,17 @@ from sparktopics.errors import InputError
 from sparktopics.kernels.sparse import Floats
 from sparktopics.model.clusters import ClusterRule
 from sparktopics.model.ladder import Ladder
+from sparktopics.model.reasons import Explainer
 from sparktopics.model.space import Reading, TopicSpace
-from sparktopics.model.strays import StrayRule, stray_columns
+from sparktopics.model.strays import StrayRule
 from sparktopics.model.topics import Topics
 from sparktopics.model.tree import Tree
-from sparktopics.model.vocabulary import Documents, Vocabulary
+from sparktopics.model.vocabulary import Vocabulary
 from sparktopics.model.zone_rules import ZoneClusterRule, ZoneStrayRule
 from sparktopics.model.zones import Zones
 from sparktopics.text.analyser import Analyser
 from sparktopics.text.languages import LANGUAGES
-from sparktopics.text.tokens import NO_LANGUAGE, given_tokens
+from sparktopics.text.tokens import NO_LANGUAGE, Tokens, given_tokens
 
 #: Strings; or lists of strings, for a model that was trained on a tokens column.
 Texts = Iterable[str | None] | Iterable[Sequence[str] | None]
@@ -38,6 +39,8 @@ PLACEMENT = pa.schema(
         "stray_score": pa.float32(),
         "is_stray": pa.bool_(),
         "stray_reason": pa.string(),
+        "unexplained_terms": pa.list_(pa.string()),
+        "typicality": pa.float32(),
     }
 )
 
@@ -52,6 +55,7 @@ class Model:
     strays: StrayRule | ZoneStrayRule
     clusters: ClusterRule | ZoneClusterRule
     tree: Tree
+    languages: tuple[int, ...]  # those that it has enough documents in
     ladder: Ladder | None = None  # of a bag-of-topics hierarchy
 
     @property
@@ -67,40 +71,42 @@ class Model:
 
         A text with no known term gets a row of NaN.
         """
-        bags = self._encode(texts).bags
+        bags = self.vocabulary.encode(self._tokens(texts)).bags
         weights = self.topics.mixtures(bags).dense(len(self.topics))
         weights[bags.sizes == 0] = np.nan
         return weights
 
     def place(self, texts: Texts) -> pa.Table:
         """The columns that `sparktopics score` writes, less the id and the hash."""
-        return pa.table(self.columns(self._encode(texts), are_members=False), schema=self.schema)
+        return pa.table(self.columns(self._tokens(texts), are_members=False), schema=self.schema)
 
-    def columns(self, documents: Documents, are_members: bool) -> dict[str, pa.Array]:
+    def columns(self, tokens: Tokens, are_members: bool) -> dict[str, pa.Array]:
         """The columns of `schema`. `are_members` says that the documents are those that the model was fitted to."""
-        reading = Reading.of(documents, self.vocabulary, self.topics)
-        cosines = self.space.cosines(reading, are_members)
+        reading = Reading.of(self.vocabulary.encode(tokens), self.vocabulary, self.topics)
+        cosines, clusters = self.space.cosines(reading, are_members), self.clusters.assign(reading)
+        explainer = Explainer(self.vocabulary, self.topics, self.languages)
         return (
             _reading_columns(reading)
-            | {"cluster": reading.column(self.clusters.assign(reading).astype(np.int32))}
+            | {"cluster": reading.column(clusters.astype(np.int32))}
+            | {"typicality": reading.column((cosines * self.clusters.topic_shares[clusters]).sum(1))}
             | self.tree.columns(reading, cosines)
             | self.zones.columns(reading, self.topics.alpha)
-            | stray_columns(reading, *self.strays.judge(reading, cosines))
+            | explainer.columns(tokens, reading, *self.strays.judge(reading, cosines))
             | (self.ladder.columns(reading) if self.ladder else {})
         )
 
-    def _encode(self, texts: Texts) -> Documents:
+    def _tokens(self, texts: Texts) -> Tokens:
         if isinstance(texts, str):
             raise InputError('Pass a list of texts, as in ["a text"], not one string.')
         items: list = texts.to_pylist() if isinstance(texts, pa.Array | pa.ChunkedArray) else list(texts)
         if self.analyser is None:
             if any(isinstance(item, str) for item in items):
                 raise InputError("This model was trained on a tokens column: pass each document as a list of tokens.")
-            return self.vocabulary.encode(given_tokens(pa.array(items, pa.list_(pa.string()))))
+            return given_tokens(pa.array(items, pa.list_(pa.string())))
         for item in items:
             if item is not None and not isinstance(item, str):
                 raise InputError(f"A text must be a string or None, but one is a {type(item).__name__}.")
-        return self.vocabulary.encode(self.analyser.analyse(items))
+        return self.analyser.analyse(items)
 
 
 def _reading_columns(reading: Reading) -> dict[str, pa.Array]:

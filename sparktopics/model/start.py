@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sparktopics.kernels.sparse import Integers, Rows
+from sparktopics.kernels.sparse import Integers, Rows, starts_of
 from sparktopics.model.grouping import (
     centroids_of,
     fill_empty,
@@ -19,6 +19,7 @@ from sparktopics.model.grouping import (
 )
 from sparktopics.model.topics import Topics, smoothing_for
 from sparktopics.model.vocabulary import Documents, Vocabulary
+from sparktopics.text.languages import language_groups
 
 #: The share of the smoothing in the first round's topics, which frees terms from the cluster that they started in.
 FIRST_BLEND = 0.5
@@ -40,13 +41,30 @@ def start_topics(
     """Each topic is the term counts of one spherical k-means cluster of `sample`, whose documents are not empty."""
     # Topics must explain tokens, so a document counts by its size.
     vectors, width = vocabulary.vectors(sample).scaled(sample.bags.sizes), len(vocabulary)
-    counts = group_sums(sample.bags.matrix(width), _clusters(vectors, width, count, seed), count)
+    counts = group_sums(
+        sample.bags.matrix(width), _clusters_by_language(vectors, sample.language, width, count, seed), count
+    )
     names: tuple[str | None, ...] = ()
     if seeds:
         counts = _seeded(counts, seeds, sample.bags, vectors, vocabulary)
         names = seeds.names + (None,) * (count - len(seeds.names))
     alpha = np.full(count, FIRST_ALPHA, np.float32)
     return Topics(kind, Rows.of(counts.T), alpha, smoothing_for(vocabulary.token_counts), names)
+
+
+def _clusters_by_language(vectors: Rows, language: NDArray[np.int8], width: int, count: int, seed: int) -> Integers:
+    """A small language would pass for a single theme, so each gets clusters by the root of its size."""
+    members = language_groups(language)
+    if not 1 < len(members) <= count < len(language):
+        return _clusters(vectors, width, count, seed)
+    # Each next cluster goes to the language with the most weight for each that it has, and a document to spare.
+    sizes, had = np.array([[len(rows)] for rows in members]), np.arange(count)
+    claims = np.sqrt(sizes) / (had + 1e-9) * (had < sizes)
+    seats = np.bincount(np.argsort(-claims, axis=None, kind="stable")[:count] // count)
+    groups = np.zeros(len(language), np.int64)
+    for rows, own, first in zip(members, seats.tolist(), starts_of(seats), strict=False):
+        groups[rows] = first + _clusters(vectors.take(rows), width, own, seed)
+    return groups
 
 
 def _clusters(vectors: Rows, width: int, count: int, seed: int) -> Integers:

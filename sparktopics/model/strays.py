@@ -1,19 +1,20 @@
 """How strange a document is."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from sparktopics.kernels.sparse import Floats
+from sparktopics.model.neighbours import Reference
 from sparktopics.model.space import Reading
 
-_SHORT_TOKENS = 5
-_LEAST_KNOWN_SHARE = 0.5
+#: The topics' centroids speak for all documents, but coarsely, so beside real neighbours they count this much.
+CENTROID_WEIGHT = 0.5
 
 
-def remoteness(cosines: Floats) -> NDArray[np.float64]:
+def centroid_remoteness(cosines: Floats) -> NDArray[np.float64]:
     """Minus the log of the mean cosine to the nearest topic centroids: five, or a quarter of the topics if fewer."""
     count = min(5, -(-cosines.shape[1] // 4))
     nearest = np.sort(np.partition(cosines, -count, axis=1)[:, -count:], axis=1)
@@ -24,27 +25,41 @@ def log_lengths(reading: Reading) -> NDArray[np.float64]:
     return np.log(np.maximum(reading.documents.token_count, 1))
 
 
-@dataclass(frozen=True)
-class StrayRule:
-    """The score is remoteness in robust standard deviations from that of documents of the same length."""
+class Scale(NamedTuple):
+    """The usual remoteness of one language's documents, by their length."""
 
+    language: int | None
     log_lengths: list[float]
-    centres: list[float]  # the usual remoteness at those lengths
-    spread: float
+    centres: list[float]
+    spreads: list[float]
+
+    def deviations(self, remoteness: NDArray[np.float64], lengths: NDArray[np.float64]) -> NDArray[np.float64]:
+        centres, spreads = (np.interp(lengths, self.log_lengths, values) for values in (self.centres, self.spreads))
+        return (remoteness - centres) / spreads
+
+
+@dataclass(frozen=True, eq=False)
+class StrayRule:
+    """The score is remoteness in robust standard deviations from that of documents of the same length and language."""
+
+    scales: list[Scale]  # the main language's first, which also serves those without one
     threshold: float
+    reference: Reference | None  # a library of format 1 has none
 
     def judge(self, reading: Reading, cosines: Floats) -> tuple[Floats, NDArray[np.bool_]]:
         """Each document's score, and whether it is a stray."""
-        usual = np.interp(log_lengths(reading), self.log_lengths, self.centres)
-        scores = ((remoteness(cosines) - usual) / self.spread).astype(np.float32)
-        return scores, scores > self.threshold
+        remoteness = centroid_remoteness(cosines)
+        if reference := self.reference:
+            remoteness = reference.neighbours(reading).remoteness(reference.trust) + CENTROID_WEIGHT * remoteness
+        return self.verdicts(reading, remoteness)
 
-
-def stray_columns(reading: Reading, scores: Floats, is_stray: NDArray[np.bool_]) -> dict[str, pa.Array]:
-    causes = [reading.documents.token_count < _SHORT_TOKENS, reading.known_share < _LEAST_KNOWN_SHARE]
-    reasons = np.select(causes, ["too_short", "unknown_terms"], "off_topic")
-    return {
-        "stray_score": reading.column(scores),
-        "is_stray": reading.column(is_stray),
-        "stray_reason": pa.array(reasons, pa.string(), mask=~(is_stray & reading.is_ok)),
-    }
+    def verdicts(self, reading: Reading, remoteness: NDArray[np.float64]) -> tuple[Floats, NDArray[np.bool_]]:
+        lengths = log_lengths(reading)
+        scores = self.scales[0].deviations(remoteness, lengths)
+        for scale in self.scales[1:]:
+            scores = np.where(
+                reading.documents.language == scale.language, scale.deviations(remoteness, lengths), scores
+            )
+        # However short it is, a text that shares no term with the library does not belong there.
+        rounded = np.where(reading.is_ok, scores, np.maximum(scores, self.threshold + 1)).astype(np.float32)
+        return rounded, rounded > self.threshold

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -89,9 +90,11 @@ class Topics:
 
     def weights(self, first: int = 0, last: int | None = None) -> Floats:
         """phi, dense, for the terms from `first` up to `last`."""
+        return self.weights_of(np.arange(len(self.smoothing))[first:last])
+
+    def weights_of(self, terms: NDArray[Any]) -> Floats:
         scale, floor = self.factors()
-        smoothing = self.smoothing[first:last]
-        return self.counts.span(first, first + len(smoothing)).dense(len(self)) * scale + np.outer(smoothing, floor)
+        return self.counts.take(terms).dense(len(self)) * scale + np.outer(self.smoothing[terms], floor)
 
     def infer(self, bags: Rows) -> Rows:
         """Expected tokens per topic (D x K). A document's row depends on that document alone."""

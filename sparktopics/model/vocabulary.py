@@ -1,5 +1,7 @@
 """The terms that a model knows, and documents counted by them."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,7 +12,8 @@ from numpy.typing import NDArray
 from sparktopics.kernels.sparse import Floats, Integers, Rows, count_pairs
 from sparktopics.text.tokens import Tokens
 
-_RARE, _TOO_COMMON = -1, -2
+#: In place of the number of a term that is not in the vocabulary.
+RARE, _TOO_COMMON = -1, -2
 
 
 class Documents(NamedTuple):
@@ -28,6 +31,12 @@ class Documents(NamedTuple):
         return Documents(self.bags.take(rows), self.token_count[rows], self.rare_weight[rows], self.language[rows])
 
 
+class Phrase(NamedTuple):
+    terms: tuple[int, ...]
+    display: str
+    tokens: int  # its uses in the corpus, judged from a sample
+
+
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
     """Terms by falling document count, and by term where those tie."""
@@ -38,6 +47,7 @@ class Vocabulary:
     token_counts: Integers
     too_common: list[str]
     documents: int
+    phrases: tuple[Phrase, ...] = ()
 
     def __len__(self) -> int:
         return len(self.terms)
@@ -50,10 +60,25 @@ class Vocabulary:
     def idf(self) -> Floats:
         return (1 + np.log((1 + self.documents) / (1 + self.document_counts))).astype(np.float32)
 
+    @cached_property
+    def tokens(self) -> int:
+        return int(self.token_counts.sum())
+
+    @cached_property
+    def phrases_with(self) -> dict[int, list[Phrase]]:
+        found = defaultdict(list)
+        for phrase in self.phrases:
+            for term in phrase.terms:
+                found[term].append(phrase)
+        return found
+
+    def numbers_of(self, terms: Sequence[str]) -> NDArray[np.int32]:
+        lookup = self._numbers.get
+        return np.array([lookup(term, RARE) for term in terms], np.int32)
+
     def encode(self, tokens: Tokens) -> Documents:
-        lookup, size, height = self._numbers.get, len(self), len(tokens.language)
-        numbers = np.array([lookup(term, _RARE) for term in tokens.terms], np.int32)
-        rare = np.flatnonzero(numbers == _RARE)
+        numbers, size, height = self.numbers_of(tokens.terms), len(self), len(tokens.language)
+        rare = np.flatnonzero(numbers == RARE)
         numbers[rare] = size + 1 + rare
         numbers[numbers == _TOO_COMMON] = size
         counts = count_pairs(tokens.owners, numbers[tokens.term_of][tokens.words], height)
@@ -61,9 +86,8 @@ class Vocabulary:
         # Sorted, since the order of rare terms depends on the batch, and a sum's rounding on its order.
         repeats = count_pairs(rare_counts.owners, rare_counts.values.astype(np.int64), height)
         rare_weight = repeats.with_values(repeats.values * (1 + np.log(repeats.columns)) ** 2).sums()
-        token_count = tokens.starts[1:] - tokens.starts[:-1]
         bags = counts.where(counts.columns < size)
-        return Documents(bags, token_count, rare_weight.astype(np.float32), tokens.language)
+        return Documents(bags, tokens.sizes, rare_weight.astype(np.float32), tokens.language)
 
     def vectors(self, documents: Documents) -> Rows:
         """Sublinear tf-idf of unit length. Rare terms count towards the length, though they have no column."""

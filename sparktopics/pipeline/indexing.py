@@ -23,7 +23,7 @@ from sparktopics.stages.clustering import Clustering, check_cluster_count, fit_c
 from sparktopics.stages.hierarchy import Hierarchy, fit_hierarchy
 from sparktopics.stages.strays import fit_strays
 from sparktopics.stages.survey import take_survey
-from sparktopics.stages.tables import take_census, topics_table
+from sparktopics.stages.tables import take_census, topics_table, typical_documents
 from sparktopics.storage.hadoop import locate
 from sparktopics.training.ladder import train_ladder
 from sparktopics.training.loop import train
@@ -50,7 +50,9 @@ def build(spark: SparkSession, source: Source, library: str, given: Layer, progr
     with ExitStack() as scope:
         ready = scope.enter_context(preparing.prepared(spark, source, settings, progress))
         corpus = ready.corpus
-        topics = automatic_topics(corpus, settings) if settings.topics == "auto" else settings.topics
+        topics = (
+            automatic_topics(corpus, settings, ready.language_shares) if settings.topics == "auto" else settings.topics
+        )
         levels = resolve_levels(settings, topics)
         check_cluster_count(settings, corpus.documents)
 
@@ -107,6 +109,7 @@ def _fit_stages(
         strays,
         clustering.rule,
         hierarchy.tree,
+        survey.languages,
         ladder,
     )
     return _Fitted(model, table, clustering, hierarchy)
@@ -116,8 +119,9 @@ def _write(draft: Draft, documents: DataFrame, fitted: _Fitted) -> dict[str, Any
     """Returns the manifest's counts and checksums."""
     folder = draft.folder / "documents"
     documents.write.parquet(folder.uri)
-    census = take_census(documents.sparkSession.read.schema(documents.schema).parquet(folder.pattern), fitted.model)
+    written = documents.sparkSession.read.schema(documents.schema).parquet(folder.pattern)
+    census, typical = take_census(written, fitted.model), typical_documents(written, len(fitted.model.clusters))
     draft.write_table("topics", fitted.topics)
-    draft.write_table("clusters", fitted.clustering.table(census.cluster_sizes))
+    draft.write_table("clusters", fitted.clustering.table(census.cluster_sizes, typical))
     draft.write_table("hierarchy", fitted.hierarchy.table(census.leaf_sizes))
     return {"counts": census.counts, "model_checksums": write_model(draft.folder / "model", fitted.model)}

@@ -10,8 +10,11 @@ from py4j.protocol import Py4JError
 from pyspark.sql import SparkSession
 
 from sparktopics.kernels.document import Rule
+from sparktopics.kernels.sparse import Rows
 from sparktopics.model import em
 from sparktopics.model.measures import Completion
+from sparktopics.model.neighbours import Reference
+from sparktopics.model.space import Reading
 from sparktopics.model.start import FIRST_BLEND, start_topics
 from sparktopics.model.vocabulary import Vocabulary
 from sparktopics.spark.session import running_session, start_session
@@ -48,3 +51,5 @@ def compile_kernels() -> None:
     topics = start_topics("lda", documents, vocabulary, count=1, seed=0)
     em.expect([documents.bags], topics, cast(Rule, topics.method.forming), FIRST_BLEND)
     Completion.of(documents.bags, seed=0).perplexity(topics)
+    reference = Reference(Rows.empty(2), np.zeros(1, np.uint64), np.ones(1, np.float32))
+    reference.neighbours(Reading.of(documents, vocabulary, topics))

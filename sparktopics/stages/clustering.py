@@ -1,4 +1,4 @@
-"""Clusters of documents: found among the topics' centroids, then refined in term space."""
+"""Clusters of documents."""
 
 from typing import NamedTuple
 
@@ -10,32 +10,26 @@ from sparktopics.errors import SettingsError
 from sparktopics.kernels.sparse import Floats, Integers
 from sparktopics.model.clusters import ClusterRule
 from sparktopics.model.grouping import (
-    centroids_of,
-    cluster_points,
     group_sums,
     largest_first,
-    merges,
-    refine,
-    unit_rows,
 )
 from sparktopics.model.labels import Description, describe
 from sparktopics.model.zone_rules import ZoneClusterRule
 from sparktopics.settings import Settings
+from sparktopics.stages.fields import automatic_clusters, find_fields
 from sparktopics.stages.survey import Survey
 from sparktopics.stages.zone_clustering import fit_centres
 
-#: Groups that are all less alike than this have nothing to gain from a merge.
-_UNRELATED_COSINE = 0.25
-#: Among more groups than this some are always alike, and looking would take cubic time.
-_MOST_UNRELATED = 100
 _TOP_TOPICS, _LEAST_TOPIC_SHARE = 5, 0.05
+#: A document lends a term at most this many uses, so that no single one names its cluster.
+_MOST_USES = 5
 
 
 class Clustering(NamedTuple):
     rule: ClusterRule | ZoneClusterRule
     descriptions: list[Description]
 
-    def table(self, sizes: Integers) -> pa.Table:
+    def table(self, sizes: Integers, typical_documents: pa.Array) -> pa.Table:
         top_topics = []
         for shares in self.rule.topic_shares:
             heaviest = np.argsort(-shares, kind="stable")[:_TOP_TOPICS]
@@ -47,6 +41,7 @@ class Clustering(NamedTuple):
                 "size": sizes,
                 "top_terms": pa.array([d.top_terms for d in self.descriptions], pa.list_(pa.string())),
                 "top_topics": pa.array(top_topics, pa.list_(pa.int32())),
+                "typical_documents": typical_documents,
             }
         )
 
@@ -61,8 +56,10 @@ def fit_clusters(survey: Survey, is_stray: NDArray[np.bool_], settings: Settings
     check_cluster_count(settings, len(is_stray))
     can_spare = (~is_stray).sum() >= (1 if settings.clusters == "auto" else settings.clusters)
     rows = np.flatnonzero(~is_stray | (not can_spare))
-    sample, points, width = survey.sample.take(rows), survey.points[rows], len(survey.vocabulary)
-    count = automatic_clusters(points, sample.mixtures.firsts) if settings.clusters == "auto" else settings.clusters
+    sample, width = survey.sample.take(rows), len(survey.vocabulary)
+    count = (
+        min(automatic_clusters(survey, settings.seed), len(rows)) if settings.clusters == "auto" else settings.clusters
+    )
 
     def mean_mixtures(groups: Integers) -> Floats:
         sizes = np.maximum(np.bincount(groups, minlength=count), 1)
@@ -73,25 +70,10 @@ def fit_clusters(survey: Survey, is_stray: NDArray[np.bool_], settings: Settings
         centres, owners, groups = fit_centres(survey.gamma.above_low(sample), count, chosen, settings.seed)
         rule = ZoneClusterRule(survey.gamma, chosen.treatment, centres, owners, mean_mixtures(groups))
     else:
-        groups = refine(sample.vectors, width, cluster_points(points, count, settings.seed), count, rounds=2)
-        groups = largest_first(groups, count)
-        rule = ClusterRule(centroids_of(group_sums(sample.vectors.matrix(width), groups, count)), mean_mixtures(groups))
-    return Clustering(rule, describe(group_sums(sample.documents.bags.matrix(width), groups, count), survey.vocabulary))
-
-
-def automatic_clusters(points: Floats, top_topics: NDArray[np.int32]) -> int:
-    """Merge the documents' groups by top topic, up to the elbow of the cost, or until none are alike."""
-    used, groups = np.unique(top_topics, return_inverse=True)
-    sums = group_sums(points, groups, len(used))
-    steps = list(merges(sums @ sums.T))
-    elbow, count, labels = np.mean([loss for _, loss in steps] or [0]), len(used), np.arange(len(used))
-    for merged, loss in steps[:-1]:
-        if loss > elbow or (count <= _MOST_UNRELATED and _are_unrelated(group_sums(sums, labels, count))):
-            break
-        labels, count = merged, count - 1
-    return count
-
-
-def _are_unrelated(sums: Floats) -> bool:
-    directions = unit_rows(sums)
-    return bool(np.triu(directions @ directions.T, 1).max() < _UNRELATED_COSINE)
+        found, weights = find_fields(survey, rows, count, settings.seed)
+        groups, renumbered = largest_first(found, count), np.zeros(count, np.int32)
+        renumbered[found] = groups
+        rule = ClusterRule(weights._replace(columns=renumbered[weights.columns]), mean_mixtures(groups))
+    bags = sample.documents.bags
+    counts = group_sums(bags.with_values(bags.values.clip(max=_MOST_USES)).matrix(width), groups, count)
+    return Clustering(rule, describe(counts, survey.vocabulary))

@@ -24,11 +24,12 @@ from sparktopics.model.scoring import Model
 from sparktopics.model.zones import Zones
 from sparktopics.progress import Progress
 from sparktopics.settings import Settings, flatten, validate
+from sparktopics.spark.scopes import cached
 from sparktopics.stages.clustering import fit_clusters
 from sparktopics.stages.hierarchy import fit_hierarchy
 from sparktopics.stages.strays import fit_strays
 from sparktopics.stages.survey import Survey, take_survey
-from sparktopics.stages.tables import take_census
+from sparktopics.stages.tables import take_census, typical_documents
 from sparktopics.training.ladder import train_ladder
 
 
@@ -40,19 +41,23 @@ def zone_topics(topics: DataFrame) -> DataFrame:
 
 
 def find_strays(frame: DataFrame, model: Model, **settings: Any) -> DataFrame:
-    """`doc_id`, `stray_score`, `is_stray` and `stray_reason`."""
+    """`doc_id`, `stray_score`, `is_stray`, `stray_reason` and `unexplained_terms`."""
     with _surveyed(frame, model, settings) as (chosen, documents, _, survey):
-        model = replace(model, space=survey.space, strays=fit_strays(survey, chosen)[0])
-    return _place(documents, model).select("doc_id", "stray_score", "is_stray", "stray_reason")
+        model = replace(model, space=survey.space, strays=fit_strays(survey, chosen)[0], languages=survey.languages)
+    return _place(documents, model).select("doc_id", "stray_score", "is_stray", "stray_reason", "unexplained_terms")
 
 
 def cluster_documents(frame: DataFrame, model: Model, **settings: Any) -> tuple[DataFrame, DataFrame]:
     """`doc_id` and `cluster`; and the `clusters` table."""
     with _surveyed(frame, model, settings) as (chosen, documents, _, survey):
-        clustering = fit_clusters(survey, fit_strays(survey, chosen)[1], chosen)
-    model = replace(model, clusters=clustering.rule)
+        strays, is_stray = fit_strays(survey, chosen)
+        clustering = fit_clusters(survey, is_stray, chosen)
+    model = replace(model, space=survey.space, strays=strays, clusters=clustering.rule)
     placed = _place(documents, model)
-    table = clustering.table(take_census(placed, model).cluster_sizes)
+    with cached(placed):
+        table = clustering.table(
+            take_census(placed, model).cluster_sizes, typical_documents(placed, len(model.clusters))
+        )
     return placed.select("doc_id", "cluster"), _frame_of(frame.sparkSession, table)
 
 

@@ -1,16 +1,17 @@
 """A tree whose leaves are the topics."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from sparktopics.kernels.sparse import Integers
-from sparktopics.model.grouping import cluster_points, fill_empty, group_sums, largest_first, merge_to, unit_rows
+from sparktopics.model.grouping import fill_empty, group_sums, largest_first, merge_to, unit_rows
 from sparktopics.model.labels import Description, describe
 from sparktopics.model.ladder import Ladder
 from sparktopics.model.tree import Tree
 from sparktopics.settings import Settings
+from sparktopics.stages.fields import find_fields
 from sparktopics.stages.survey import Survey
 from sparktopics.training.schedule import resolve_levels
 
@@ -53,14 +54,19 @@ def fit_hierarchy(survey: Survey, settings: Settings, ladder: Ladder | None = No
     tree = Tree(np.column_stack([*paths, np.arange(count)]).astype(np.int32), survey.is_background)
 
     term_counts = survey.topics.counts.matrix(count).T.tocsr()
-    subject_counts = term_counts.multiply(np.where(survey.is_background, 1e-3, 1)[:, None]).tocsr()
-    descriptions = dict(enumerate(describe(term_counts, survey.vocabulary)))
+    # A topic speaks for its node by its documents, not its tokens, which a few long ones may supply.
+    documents = survey.shares.sum(0) * np.where(survey.is_background, 1e-3, 1) + 1e-3
+    voices = documents / documents.sum() * survey.topics.tokens.sum() / np.maximum(survey.topics.tokens, 1)
+    subject_counts = term_counts.multiply(voices[:, None]).tocsr()
+    descriptions: dict[int, Description] = {}
+    for level, nodes in enumerate(tree.paths.T):
+        ids, firsts = np.unique(nodes, return_index=True)
+        counts = group_sums(subject_counts, nodes - ids[0], len(ids)) if level < len(levels) else term_counts
+        parents = tree.paths[firsts, level - 1] if level else None
+        descriptions |= dict(zip(ids.tolist(), describe(counts, survey.vocabulary, parents), strict=True))
     for topic, name in enumerate(survey.topics.names):
         if name is not None:
             descriptions[topic] = descriptions[topic]._replace(label=name, source="expert")
-    for size, nodes in zip(levels, paths, strict=True):
-        described = describe(group_sums(subject_counts, nodes - nodes.min(), size), survey.vocabulary)
-        descriptions |= dict(enumerate(described, nodes.min()))
     return Hierarchy(tree, descriptions)
 
 
@@ -68,18 +74,30 @@ def _nested_groups(survey: Survey, levels: tuple[int, ...], seed: int) -> list[I
     """Each topic's group at each level.
 
     The top level comes from clusters of documents, which follow broad fields better than merged topics do. Below it,
-    topics are merged within their field. Background and unused topics then join the topic that they are nearest to.
+    topics are merged within their field. Background and minor topics then join the topic that they are nearest to.
     """
     if not levels:
         return []
-    shares, points = survey.shares.T.tocsr(), survey.points
-    is_subject = ~survey.is_background & (shares.sum(1) > 0)
-    subjects = np.flatnonzero(is_subject | (is_subject.sum() < levels[-1]))
-    sums = shares @ points
-    fields = cluster_points(points, min(levels[0], len(points)), seed)
+    subjects, sample = _subjects(survey, levels[-1]), np.arange(len(survey.points))
+    sums = survey.shares.T @ survey.points
+    fields, _ = find_fields(survey, sample, min(levels[0], len(sample)), seed)
     votes = group_sums(survey.shares, fields, levels[0]).toarray().T[subjects]
     top = fill_empty(votes.argmax(1), votes.max(1) / np.maximum(votes.sum(1), 1e-30), levels[0])
     gram = sums[subjects] @ sums[subjects].T
     nearest = (unit_rows(sums) @ unit_rows(sums[subjects]).T).argmax(1)
     nearest[subjects] = np.arange(len(subjects))
     return [largest_first(merge_to(gram, size, top)[nearest], size, survey.topics.tokens) for size in levels]
+
+
+def _subjects(survey: Survey, least: int) -> Integers:
+    """The topics that nodes are made of: if there are enough, those that some document is sure to descend to."""
+    mixtures, is_subject = survey.sample.mixtures, ~survey.is_background
+    weights = mixtures.where(is_subject[mixtures.columns])
+    majorities = weights.columns[weights.values > weights.sums()[weights.owners] / 2]
+    choices: tuple[Any, ...] = (
+        majorities,
+        weights.firsts[weights.sizes > 0],
+        np.flatnonzero(is_subject),
+        np.arange(len(is_subject)),
+    )
+    return next(np.unique(topics) for topics in choices if len(np.unique(topics)) >= least)

@@ -3,34 +3,54 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sparktopics.kernels.sparse import Floats
-from sparktopics.model.strays import StrayRule, log_lengths, remoteness
+from sparktopics.model.strays import CENTROID_WEIGHT, Scale, StrayRule, centroid_remoteness, log_lengths
 from sparktopics.model.zone_rules import ZoneStrayRule
 from sparktopics.settings import Settings
 from sparktopics.stages.survey import Survey
 
 _DOCUMENTS_PER_BIN, _MOST_BINS = 60, 16
+#: A language with fewer documents is judged on the main language's scale.
+_LEAST_FOR_SCALE = 20
 #: Where all documents are alike, a trifling difference must not count as many deviations.
-_LEAST_SPREAD = 0.05
+_LEAST_SPREAD = 0.1
+#: A bin's spread is drawn towards that of all bins, as if this many of its documents had that.
+_SPREAD_DOUBT = 200
 
 
 def fit_strays(survey: Survey, settings: Settings) -> tuple[StrayRule | ZoneStrayRule, NDArray[np.bool_]]:
     """The rule, and which of the sample's documents it flags."""
-    cosines = survey.space.cosines(survey.sample, are_members=True)
-    is_by_zones = settings.strays.method == "zones"
-    rule = ZoneStrayRule(survey.gamma) if is_by_zones else _fit_scale(survey, cosines, settings.strays.threshold)
-    return rule, rule.judge(survey.sample, cosines)[1]
+    sample = survey.sample
+    cosines = survey.space.cosines(sample, are_members=True)
+    if settings.strays.method == "zones":
+        return (by_zones := ZoneStrayRule(survey.gamma)), by_zones.judge(sample, cosines)[1]
+    reference, _, neighbours = survey.neighbourhood
+    remoteness = neighbours.remoteness(reference.trust) + CENTROID_WEIGHT * centroid_remoteness(cosines)
+    lengths, threshold = log_lengths(sample), settings.strays.threshold
+    main, *minor = ((code, sample.documents.language == code) for code in survey.languages)
+    scales = [_fit_scale(main[0], remoteness[main[1]], lengths[main[1]])]
+    flagged = np.mean(scales[0].deviations(remoteness, lengths)[main[1]] > threshold)
+    for language, members in minor:
+        if members.sum() >= _LEAST_FOR_SCALE:
+            # Few documents know less of their language's themes, which is no reason to flag more of them.
+            scale = _fit_scale(language, remoteness[members], lengths[members])
+            bar = np.quantile(scale.deviations(remoteness, lengths)[members], 1 - flagged, method="higher")
+            scales.append(scale._replace(spreads=[each * max(1.001 * bar / threshold, 1) for each in scale.spreads]))
+    rule = StrayRule(scales, threshold, reference)
+    return rule, rule.verdicts(sample, remoteness)[1]
 
 
-def _fit_scale(survey: Survey, cosines: Floats, threshold: float) -> StrayRule:
-    remote, lengths = remoteness(cosines), log_lengths(survey.sample)
-    count = int(np.clip(len(remote) // _DOCUMENTS_PER_BIN, 1, _MOST_BINS))
+def _fit_scale(language: int, remoteness: NDArray[np.float64], lengths: NDArray[np.float64]) -> Scale:
+    count = int(np.clip(len(lengths) // _DOCUMENTS_PER_BIN, 1, _MOST_BINS))
     # Equal shares of the documents, with finer bins at both ends, where the trend is steepest.
     edges = np.quantile(lengths, (1 - np.cos(np.linspace(0, np.pi, count + 1)[1:-1])) / 2)
     bin_of = np.searchsorted(edges, lengths)
     bins = [bin_of == number for number in np.unique(bin_of)]
-    knots, centres = ([float(np.median(values[members])) for members in bins] for values in (lengths, remote))
-    excess = remote - np.interp(lengths, knots, centres)
-    # One standard deviation of a normal curve, judged from the upper side alone, as that is where strays are.
-    spread = max(float(np.quantile(excess, 0.84) - np.median(excess)), _LEAST_SPREAD)
-    return StrayRule(knots, centres, spread, threshold)
+    knots, centres = ([float(np.median(values[members])) for members in bins] for values in (lengths, remoteness))
+    excess = remoteness - np.interp(lengths, knots, centres)
+    spreads = [np.average([_spread(excess[b]), _spread(excess)], weights=[b.sum(), _SPREAD_DOUBT]) for b in bins]
+    return Scale(language, knots, centres, np.maximum(spreads, _LEAST_SPREAD).tolist())
+
+
+def _spread(excess: NDArray[np.float64]) -> float:
+    """One standard deviation of a normal curve, judged from the upper side alone, as that is where strays are."""
+    return float(np.quantile(excess, 0.84) - np.median(excess))

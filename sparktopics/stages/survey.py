@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from sparktopics.corpus.blocks import Block, Corpus
-from sparktopics.kernels.sparse import Floats, Rows
+from sparktopics.kernels.sparse import Floats, Integers, Rows
 from sparktopics.model.grouping import gram_of, unit_rows
+from sparktopics.model.neighbours import Neighbours, Reference
 from sparktopics.model.space import Reading, TopicSpace
 from sparktopics.model.topics import Topics
 from sparktopics.model.vocabulary import Vocabulary
@@ -20,11 +21,16 @@ from sparktopics.model.zones import Zones
 from sparktopics.settings import Settings
 from sparktopics.spark.scopes import broadcast
 from sparktopics.spark.summing import sum_partitions
+from sparktopics.stages.background import background_topics
+from sparktopics.stages.reference import choose_reference
+from sparktopics.text.languages import own_languages
 
 #: Shares and vectors are rounded to whole multiples of 1/_GRAIN, so that their sums are exact.
 _GRAIN = 2**12
 _DIMENSIONS = 128
 _BACKGROUND_WEIGHT = 0.3
+#: Smoothing keeps this share of a point, and takes the rest from so many neighbours.
+_KEPT, _LINKS = 0.2, 15
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,18 +55,7 @@ class Survey:
 
     @cached_property
     def is_background(self) -> NDArray[np.bool_]:
-        """Topics that take a small part of their documents, and say little about the rest of them."""
-        shares = self.shares.astype(np.float64)
-        together, weight = (shares.T @ shares).toarray(), shares.sum(0)
-        is_used = weight > 0
-        concentration = together.diagonal() / np.maximum(weight, 1e-30)
-        np.fill_diagonal(together, 0)
-        anywhere = np.tile(together.sum(0), (len(together), 1))
-        np.fill_diagonal(anywhere, 0)
-        company, usual = ((m + 1e-9) / (m + 1e-9).sum(1, keepdims=True) for m in (together, anywhere))
-        divergence = (company * np.log(company / usual)).sum(1)
-        is_thin = concentration < 0.7 * np.median(concentration[is_used])
-        return is_used & is_thin & (divergence < 0.4 * np.median(divergence[is_used]))
+        return background_topics(self.shares, self.topics, self.vocabulary)
 
     @cached_property
     def points(self) -> Floats:
@@ -69,6 +64,28 @@ class Survey:
         spreads, axes = np.linalg.eigh(gram_of(self.space.sums.matrix(len(self.topics))) / np.outer(lengths, lengths))
         centroids = (axes * np.sqrt(np.maximum(spreads, 0)))[:, -_DIMENSIONS:]
         return unit_rows(self.shares @ (centroids * np.where(self.is_background, _BACKGROUND_WEIGHT, 1)[:, None]))
+
+    @cached_property
+    def languages(self) -> tuple[int, ...]:
+        return tuple(own_languages(self.sample.documents.language))
+
+    @cached_property
+    def neighbourhood(self) -> tuple[Reference, Integers, Neighbours]:
+        return choose_reference(self.sample, self.points, len(self.vocabulary))
+
+    @cached_property
+    def links(self) -> Any:
+        """Sparse, sample x reference set: each document's nearest neighbours, with shares that add up to 1."""
+        _, rows, (places, similarities) = self.neighbourhood
+        starts = np.arange(len(places) + 1) * _LINKS
+        links = Rows(starts, places[:, :_LINKS].ravel(), similarities[:, :_LINKS].ravel())
+        return links.scaled(1 / np.maximum(links.sums(), 1e-30)).matrix(len(rows))
+
+    @cached_property
+    def smoothed_points(self) -> Floats:
+        """`points` around their mean, each drawn towards its neighbours', which closes up a field and parts fields."""
+        centred = unit_rows(self.points - self.points.mean(0))
+        return unit_rows(_KEPT * centred + (1 - _KEPT) * (self.links @ centred[self.neighbourhood[1]]))
 
 
 def take_survey(corpus: Corpus, topics: Topics, settings: Settings) -> Survey:

@@ -1,12 +1,13 @@
 """Counts over the placed documents, and the table of topics."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from pyspark.sql import DataFrame
+from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import to_arrow_type
 
 from sparktopics.kernels.sparse import Integers
 from sparktopics.model.grouping import group_sums
@@ -15,6 +16,8 @@ from sparktopics.model.measures import coherence
 from sparktopics.model.scoring import Model
 from sparktopics.stages.survey import Survey
 from sparktopics.text.languages import LANGUAGES
+
+_TYPICAL = 5
 
 
 class Census(NamedTuple):
@@ -35,6 +38,19 @@ def take_census(documents: DataFrame, model: Model) -> Census:
             clusters[cluster] += size
             leaves[topic] += size
     return Census(dict(counts), clusters, leaves)
+
+
+def typical_documents(documents: DataFrame, clusters: int) -> pa.Array:
+    """Each cluster's most typical documents by id: no stray, and one copy of a text."""
+    ordinary = documents.where(~F.col("is_stray")).groupBy("cluster", "content_hash")
+    texts = ordinary.agg(F.min("doc_id").alias("doc_id"), F.max("typicality").alias("typicality"))
+    rank = F.row_number().over(Window.partitionBy("cluster").orderBy(F.desc("typicality"), "doc_id"))
+    ids: list[list[Any]] = [[] for _ in range(clusters)]
+    for cluster, _, doc_id in sorted(
+        texts.select("cluster", rank.alias("rank"), "doc_id").where(F.col("rank") <= _TYPICAL).collect()
+    ):
+        ids[cluster].append(doc_id)
+    return pa.array(ids, pa.list_(to_arrow_type(documents.schema["doc_id"].dataType)))
 
 
 def topics_table(survey: Survey, descriptions: list[Description]) -> pa.Table:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from sparktopics.kernels.sparse import Integers, ranges, starts_of
 from sparktopics.kernels.splitting import Bytes, split
 from sparktopics.text.languages import LANGUAGES, UNDETERMINED, Word
+from sparktopics.text.notices import without_notices
 from sparktopics.text.stop_words import default_stop_words
 from sparktopics.text.tokens import NO_LANGUAGE, Tokens
 from sparktopics.text.words import WordFinder
@@ -36,6 +37,7 @@ _word_finder = lru_cache(maxsize=2)(WordFinder)
 class Analyser:
     language: str
     stop_words: frozenset[str]
+    notices: tuple[int, ...] = ()  # as `find_notices` gives them
 
     @staticmethod
     def standard(language: str = "auto") -> "Analyser":
@@ -66,8 +68,9 @@ class Analyser:
         kept = np.flatnonzero(is_term[words])
         renumbered = np.cumsum(is_term, dtype=np.int32) - 1
         displays = [word.display for word in numbers if word.term]
-        starts = np.searchsorted(kept, starts)
-        return Tokens(starts, renumbered[words[kept]], term_of[is_term], displays, list(terms)[1:], language)
+        starts, follows = np.searchsorted(kept, starts), kept == np.roll(kept, 1) + 1
+        tokens = Tokens(starts, renumbered[words[kept]], follows, term_of[is_term], displays, list(terms)[1:], language)
+        return without_notices(tokens, self.notices)
 
 
 def _utf8(texts: Sequence[str | None] | pa.Array) -> tuple[Bytes, Integers]:

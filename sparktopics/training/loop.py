@@ -95,10 +95,10 @@ def train(
 ) -> Training:
     """Rounds until held-out perplexity settles, on growing samples if the model has no state; then the closing ones."""
     check_size(corpus, count, settings.model)
-    training, shares = _begin(corpus, count, settings, progress), sample_shares(corpus, count)
+    training = _begin(corpus, count, settings, progress)
     if settings.model == "lda-gibbs":  # a chain from clusters takes hundreds of sweeps to shed them
         training.topics = replace(training.topics, kind="lda")
-        _grow(training, corpus, shares[:1])
+        _grow(training, corpus)
         training.topics = replace(training.topics, kind=settings.model)
     if advance := _WITH_STATE.get(settings.model):
         with Chain(corpus.blocks, advance, checkpoints) as chain:
@@ -106,7 +106,7 @@ def train(
             training.settle(chain, training.method.forming)
             training.close(chain, training.method.forming)
     else:
-        rule = _grow(training, corpus, shares)
+        rule = _grow(training, corpus)
         training.rescale(corpus.tokens)
         training.close(Sample(corpus.blocks, 1.0), rule)
     if not training.converged:
@@ -114,9 +114,9 @@ def train(
     return training
 
 
-def _grow(training: Training, corpus: Corpus, shares: list[float]) -> Step:
-    """Settle on each of these shares of the corpus in turn. Returns the last rule."""
-    for number, share in enumerate(shares):
+def _grow(training: Training, corpus: Corpus) -> Step:
+    """Settle on each of the growing samples in turn. Returns the last rule."""
+    for number, share in enumerate(sample_shares(corpus, len(training.topics))):
         rule = training.method.refining if number else training.method.forming
         with _sample_of(corpus, share) as sample:
             training.rescale(corpus.tokens * (share - training.low))

@@ -12,9 +12,10 @@ GROWTH = 8
 MOST_DENSE_CELLS = 100_000_000
 
 
-def automatic_topics(corpus: Corpus, settings: Settings) -> int:
-    """4 for 20 documents, 25 for 2,000 and about 160 for 200,000; fewer if there are few terms."""
-    by_size = min(round(1.2 * corpus.documents**0.4), 500, corpus.documents, len(corpus.vocabulary) // 4)
+def automatic_topics(corpus: Corpus, settings: Settings, language_shares: Sequence[float] = (1.0,)) -> int:
+    """4 for 20 documents, 25 for 2,000 and about 160 for 200,000, in each language; fewer if there are few terms."""
+    wanted = sum(1.2 * (share * corpus.documents) ** 0.4 for share in language_shares)
+    by_size = min(round(wanted), 500, corpus.documents, len(corpus.vocabulary) // 4)
     below_levels = settings.levels[-1] + 1 if settings.levels and settings.levels != "auto" else 1
     return max(by_size, below_levels, len(corpus.classes))
 

@@ -19,7 +19,8 @@ def trained(spark, bags, topics, partitions=2, **settings):
 def test_planted_topics_and_the_order_of_their_prior_are_recovered(spark, model):
     alpha = np.array([0.05] * 4 + [0.15] * 3 + [0.5])
     bags, phi = planted(alpha=alpha)
-    training = trained(spark, bags, 8, model=model)
+    effort = "thorough" if model == "lda-vb" else "standard"  # its prior moves a little in each round
+    training = trained(spark, bags, 8, model=model, **{"training.effort": effort})
     distances, matched = matched_distances(training.topics.weights().T, phi)
     assert distances.max() < 0.12
     learned = training.topics.alpha[matched]

@@ -1,0 +1,70 @@
+"""Dividing the sample into broad fields, which the clusters and the top of the tree both are."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sparktopics.kernels.sparse import Floats, Integers, Rows
+from sparktopics.model.grouping import (
+    cluster_points,
+    fill_empty,
+    fit_of,
+    group_sums,
+    merges,
+    nearest,
+    settle,
+    unit_rows,
+)
+from sparktopics.stages.survey import Survey
+
+_STARTS = 16
+#: Starts are repeated only while one round of all of them takes fewer cosines than this.
+_MOST_COSINES = 10**7
+_MOST_AUTOMATIC = 100
+#: How much compactness counts beside the links between neighbours, in choosing the number of clusters.
+_COMPACTNESS = 0.15
+
+
+def find_fields(survey: Survey, rows: Integers, count: int, seed: int) -> tuple[Integers, Rows]:
+    """The group of each of the sample's `rows`, and the terms' weights (W x count) that tell a document's group."""
+    points, vectors = survey.smoothed_points[rows], survey.sample.vectors.take(rows)
+    starts = int(np.clip(_MOST_COSINES // (len(rows) * count), 1, _STARTS))
+    groups = _consensus([cluster_points(points, count, seed * _STARTS + start) for start in range(starts)], count)
+    # Naive Bayes, with each group's terms mixed half and half with the corpus's: a term that it lacks has no weight.
+    sums = Rows.of(group_sums(vectors.matrix(len(survey.vocabulary)), groups, count).T)
+    expected = sums.sums()[sums.owners] * (np.bincount(sums.columns, sums.values) / sums.values.sum())[sums.columns]
+    weights = sums.with_values(np.log1p(sums.values / expected))
+    return fill_empty(*nearest(vectors, weights, count), count), weights
+
+
+def _consensus(runs: list[Integers], count: int) -> Integers:
+    """The division that most runs agree with. The best-fitting one changes with the seed where two nearly tie."""
+    if len(runs) == 1:
+        return runs[0]
+    votes = unit_rows(np.hstack([groups[:, None] == np.arange(count) for groups in runs]).astype(np.float32))
+    settled = (settle(votes, group_sums(votes, groups, count), rounds=4) for groups in runs)
+    return max(settled, key=lambda groups: fit_of(votes, groups))
+
+
+def automatic_clusters(survey: Survey, seed: int) -> int:
+    """The number whose clusters best keep neighbours together (modularity), and are compact (Calinski and Harabasz).
+
+    It is sought among the reference documents, by merging many small clusters. A larger corpus is divided more finely.
+    """
+    rows = survey.neighbourhood[1]
+    points, links = survey.smoothed_points[rows], survey.links[rows].tocoo()
+    most = min(len(np.unique(survey.shares.indices)), _MOST_AUTOMATIC, len(rows) // 2)
+    if most < 2:
+        return 1
+    resolution = max((survey.vocabulary.documents / 20_000) ** 0.5, 0.3)
+
+    def merit(groups: Integers) -> float:
+        shares, between = np.bincount(groups) / len(groups), fit_of(points, groups) ** 2
+        inside = links.data @ (groups[links.row] == groups[links.col]) / len(groups)
+        compactness = np.log((between + 1e-9) / (len(shares) - 1) / (1.02 - between))
+        return float(inside - resolution * shares @ shares + _COMPACTNESS * compactness)
+
+    finest = cluster_points(points, most, seed)
+    sums: Floats = group_sums(points, finest, most)
+    ways: list[NDArray[np.int64]] = [np.arange(most), *(labels for labels, _ in merges(sums @ sums.T))]
+    counts = sorted({*range(2, min(most, 16) + 1), *np.geomspace(min(most, 16), most, 10).round().astype(int).tolist()})
+    return max(counts, key=lambda n: merit(settle(points, group_sums(sums, ways[most - n], n), rounds=6)))

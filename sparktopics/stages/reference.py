@@ -1,0 +1,52 @@
+"""Choosing and weighting the documents that others are compared with."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sparktopics.kernels.chance import keys_of
+from sparktopics.kernels.sparse import Floats, Integers, Rows
+from sparktopics.model.grouping import group_sums, unit_rows
+from sparktopics.model.neighbours import Neighbours, Reference
+from sparktopics.model.space import Reading
+from sparktopics.text.languages import UNDETERMINED, own_languages
+
+_MOST_DOCUMENTS, _MOST_ENTRIES = 8_000, 2_500_000
+#: A term's weight is shrunk as if this many more documents had it, on no subject at all.
+_DOUBT = 10
+#: An entry under this share of its document's mean entry costs more time than it is worth.
+_LEAST_ENTRY = 0.9
+
+
+def choose_reference(sample: Reading, points: Floats, width: int) -> tuple[Reference, Integers, Neighbours]:
+    """The reference set; its rows in the sample; and the whole sample's neighbours in it."""
+    language, keys = sample.documents.language, keys_of(sample.documents.bags)
+    rows = np.sort(np.unique(keys, return_index=True)[1])
+    rows = rows[np.isin(language[rows], [UNDETERMINED, *own_languages(language)])][:_MOST_DOCUMENTS]
+    rows = rows[: max(np.searchsorted(np.cumsum(sample.vectors.sizes[rows]), _MOST_ENTRIES), 100)]
+    vectors = sample.vectors.take(rows)
+    vectors = vectors.with_values(vectors.values * _topicality(sample, points, width)[vectors.columns])
+    vectors = vectors.where(vectors.values >= _LEAST_ENTRY * (vectors.sums() / vectors.sizes)[vectors.owners])
+    reference = Reference(Rows.of(vectors.matrix(width).T), keys[rows], np.ones(len(rows), np.float32))
+
+    places, similarities = reference.neighbours(sample)
+    usual = np.float32(np.median(similarities[:, :10]) or 1)
+    neighbours = Neighbours(places, similarities / usual)
+    remoteness = neighbours.take(rows).remoteness()
+    for code in np.unique(language[rows]):
+        remoteness[language[rows] == code] -= np.median(remoteness[language[rows] == code])
+    trust = np.exp(-remoteness.clip(0)).astype(np.float32)
+    return (
+        replace(reference, vectors=reference.vectors.with_values(reference.vectors.values / usual), trust=trust),
+        rows,
+        neighbours,
+    )
+
+
+def _topicality(sample: Reading, points: Floats, width: int) -> Floats:
+    """How far a term's documents lean one way, from the middle of their language: 0 for a term that is anywhere."""
+    _, language, sizes = np.unique(sample.documents.language, return_inverse=True, return_counts=True)
+    leanings = unit_rows(points - (group_sums(points, language, len(sizes)) / sizes[:, None])[language])
+    presence = sample.vectors.with_values(np.ones(len(sample.vectors.values))).matrix(width)
+    # Without the constant, nothing would be left where all documents have the same topics.
+    return (np.linalg.norm(presence.T @ leanings, axis=1) / (presence.sum(0) + _DOUBT) + 0.01).astype(np.float32)
