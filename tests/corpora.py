@@ -33,6 +33,10 @@ THEMES = {
 }
 _JOINERS = {"en": " and the ", "ru": " и ", "zh": "的"}
 UNUSABLE = {"null": None, "blank": "", "spaces": " \n ", "digits": "12 345", "stop words": "the of and"}
+NOTICE = (
+    " This message is confidential, legally privileged, and intended solely for its named recipient. Unauthorised"
+    " copying, disclosure or distribution is strictly prohibited."
+)
 STRAY = "telescope glacier volcano tundra monsoon savanna delta fjord canyon geyser lagoon plateau atoll dune reef"
 
 

@@ -16,9 +16,9 @@ from sparktopics.model.grouping import (
 )
 from sparktopics.stages.survey import Survey
 
-_STARTS = 16
+_STARTS, _MOST_POINTS = 16, 10_000
 #: Starts are repeated only while one round of all of them takes fewer cosines than this.
-_MOST_COSINES = 10**7
+_MOST_COSINES = 4_000_000
 _MOST_AUTOMATIC = 100
 #: How much compactness counts beside the links between neighbours, in choosing the number of clusters.
 _COMPACTNESS = 0.15
@@ -27,8 +27,11 @@ _COMPACTNESS = 0.15
 def find_fields(survey: Survey, rows: Integers, count: int, seed: int) -> tuple[Integers, Rows]:
     """The group of each of the sample's `rows`, and the terms' weights (W x count) that tell a document's group."""
     points, vectors = survey.smoothed_points[rows], survey.sample.vectors.take(rows)
-    starts = int(np.clip(_MOST_COSINES // (len(rows) * count), 1, _STARTS))
-    groups = _consensus([cluster_points(points, count, seed * _STARTS + start) for start in range(starts)], count)
+    head = points[: max(_MOST_POINTS, 20 * count)]
+    starts = int(np.clip(_MOST_COSINES // (len(head) * count), 1, _STARTS))
+    groups = _consensus([cluster_points(head, count, seed * _STARTS + start) for start in range(starts)], count)
+    if len(head) < len(points):
+        groups = settle(points, group_sums(head, groups, count), rounds=3)
     # Naive Bayes, with each group's terms mixed half and half with the corpus's: a term that it lacks has no weight.
     sums = Rows.of(group_sums(vectors.matrix(len(survey.vocabulary)), groups, count).T)
     expected = sums.sums()[sums.owners] * (np.bincount(sums.columns, sums.values) / sums.values.sum())[sums.columns]

@@ -11,8 +11,8 @@ from sparktopics.stages.survey import Survey
 _DOCUMENTS_PER_BIN, _MOST_BINS = 60, 16
 #: A language with fewer documents is judged on the main language's scale.
 _LEAST_FOR_SCALE = 20
-#: Where all documents are alike, a trifling difference must not count as many deviations.
-_LEAST_SPREAD = 0.1
+#: Where all documents are alike, one that merely mixes two themes must not be many deviations away.
+_LEAST_SPREAD = 0.3
 #: A bin's spread is drawn towards that of all bins, as if this many of its documents had that.
 _SPREAD_DOUBT = 200
 

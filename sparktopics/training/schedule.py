@@ -8,13 +8,15 @@ from sparktopics.settings import Settings
 
 #: Each sample that training passes through is this many times as large as the one before.
 GROWTH = 8
+_LEAST_FOR_OWN_TOPICS = 50
 #: The most terms x topics for the models with dense tables. No automatic setting passes it.
 MOST_DENSE_CELLS = 100_000_000
 
 
 def automatic_topics(corpus: Corpus, settings: Settings, language_shares: Sequence[float] = (1.0,)) -> int:
     """4 for 20 documents, 25 for 2,000 and about 160 for 200,000, in each language; fewer if there are few terms."""
-    wanted = sum(1.2 * (share * corpus.documents) ** 0.4 for share in language_shares)
+    minor = [size for share in language_shares[1:] if (size := share * corpus.documents) >= _LEAST_FOR_OWN_TOPICS]
+    wanted = sum(1.2 * size**0.4 for size in (corpus.documents - sum(minor), *minor))
     by_size = min(round(wanted), 500, corpus.documents, len(corpus.vocabulary) // 4)
     below_levels = settings.levels[-1] + 1 if settings.levels and settings.levels != "auto" else 1
     return max(by_size, below_levels, len(corpus.classes))

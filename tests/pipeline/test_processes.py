@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections import Counter
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -46,9 +47,10 @@ def test_the_demo_sorts_documentation_by_package_and_spark_stays_quiet(tmp_path)
     assert done.stdout.index("Topics") < done.stdout.index("Hierarchy")
     rows = sparktopics.open_library(tmp_path / "demo-library").documents.to_pylist()
     sql, signal = (
-        {r["top_topic"] for r in rows if r["doc_id"].startswith(name)} for name in ("pyspark.sql", "scipy.signal")
+        Counter(r["top_topic"] for r in rows if r["doc_id"].startswith(name))
+        for name in ("pyspark.sql", "scipy.signal")
     )
-    assert len(sql & signal) < min(len(sql), len(signal)) / 2
+    assert (sql & signal).total() < 0.05 * min(sql.total(), signal.total())
 
 
 def test_reading_and_transforming_need_no_spark(library, tmp_path):

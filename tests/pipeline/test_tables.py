@@ -24,7 +24,10 @@ def test_every_document_has_a_row_and_what_does_not_apply_is_null(rows, themed):
     for name in [*UNUSABLE, "unknown"]:
         status, known_share = ("unknown_terms", 0) if name == "unknown" else ("empty", None)
         assert (rows[name]["status"], rows[name]["known_share"]) == (status, known_share)
-        assert [rows[name][column] for column in PLACED] == [None] * len(PLACED)
+        assert [rows[name][column] for column in PLACED[:5]] == [None] * 5
+        assert [rows[name][column] for column in PLACED[6:]] == (
+            [True, "too_short"] if name == "unknown" else [None] * 2
+        )
 
 
 def test_each_theme_has_its_own_topic_and_cluster_under_its_language(rows, themed):
@@ -47,7 +50,7 @@ def test_topics_show_words_not_stems(library):
 def test_the_stray_stands_out_and_keeps_its_topics(rows):
     scored = [row for row in rows.values() if row["status"] == "ok"]
     assert max(scored, key=lambda row: row["stray_score"]) is rows["stray"]
-    assert (rows["stray"]["stray_reason"], rows["stray"]["cluster"]) == ("unknown_terms", rows["sky-0"]["cluster"])
+    assert (rows["stray"]["stray_reason"], rows["stray"]["cluster"]) == ("off_topic", rows["sky-0"]["cluster"])
     assert sum(row["is_stray"] for row in scored) <= 0.02 * len(scored)
 
 

@@ -77,3 +77,24 @@ def test_topics_of_a_field_share_a_parent(fields):
 @pytest.mark.parametrize(("topics", "levels"), [(1, ()), (3, ()), (4, (2,)), (25, (5,)), (100, (5, 22))])
 def test_automatic_levels(topics, levels):
     assert resolve_levels(validate({}), topics) == levels
+
+
+@pytest.mark.parametrize("levels", ["2", "3,5", "2,4,6,8"])
+def test_every_node_has_documents_and_a_label_of_its_own(fields, levels):
+    survey = fields[0]
+    hierarchy = fit_hierarchy(survey, validate({"levels": levels}))
+    leaves = hierarchy.tree.leaves(survey.sample, survey.space.cosines(survey.sample, are_members=True))
+    nodes = hierarchy.table(np.bincount(leaves, minlength=10)).to_pandas()
+    assert nodes.query("size == 0")["node_id"].tolist() == [9]  # the background topic
+    assert nodes.groupby("level")["size"].agg(["count", "sum"]).to_numpy().tolist() == [
+        [int(count), 600] for count in [*levels.split(","), 10]
+    ]
+    assert not nodes.duplicated(["parent_id", "label"]).any()
+
+
+def test_a_long_notice_in_a_third_of_the_documents_is_background():
+    rng = np.random.default_rng(0)
+    theta = np.zeros((900, 10))
+    for row in range(900):
+        theta[row, 3 * (row // 300) :][:3], theta[row, 9] = rng.dirichlet([0.7] * 3), row % 3 == 0
+    assert np.flatnonzero(survey_of(theta, block_topics(10), np.full(900, 100)).is_background).tolist() == [9]
