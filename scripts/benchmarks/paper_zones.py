@@ -42,7 +42,7 @@ def compare_clusterings(spark: SparkSession, sets: Sets, output: Path) -> None:
             print_table([_with_topics(blocks, sample, *each) for each in zip(_COUNTS, panels, strict=True)])
             vectors = {"term counts": sample.documents.bags, "tf-idf": blocks.vocabulary.vectors(sample.documents)}
             beside = {
-                kind: _macro_p(sample.labels, _k_means(_rotated(rows.dense(len(blocks.vocabulary))), len(labels)))
+                kind: _macro_p(sample.labels, _k_means(_rotated(rows.dense(len(blocks.vocabulary))), sample.labels))
                 for kind, rows in vectors.items()
             }
         with indexed(frame, clusters=len(labels)) as library:
@@ -63,7 +63,8 @@ def _with_topics(corpus: Corpus, sample: Block, count: int, axes: Axes) -> dict[
 
     gamma = Gamma.by(zones, topics.alpha).above_low(Reading.of(sample.documents, corpus.vocabulary, topics))
     runs = {
-        treatment: _k_means(treat(gamma, treatment), classes) for treatment in ("none", "row-range", "binary", "cap")
+        treatment: _k_means(treat(gamma, treatment), sample.labels)
+        for treatment in ("none", "row-range", "binary", "cap")
     }
     runs["cap, mutual action"] = [mutual_action(gamma >= 1, clusters, classes)[1] for clusters in runs["cap"]]
     sizes = "/".join(str((names == zone).sum()) for zone in ("low", "middle", "high"))
@@ -71,8 +72,11 @@ def _with_topics(corpus: Corpus, sample: Block, count: int, axes: Axes) -> dict[
     return {"K": count, "curve": zones.shape, "low/middle/high": sizes} | figures
 
 
-def _k_means(points: NDArray[Any], count: int) -> list[NDArray[Any]]:
-    return [closest(points, k_means(points, count, np.random.default_rng(seed)))[0] for seed in range(_STARTS)]
+def _k_means(points: NDArray[Any], classes: NDArray[Any]) -> list[NDArray[Any]]:
+    """As in the paper, each run starts from a random document of each class."""
+    rng = np.random.default_rng(0)
+    starts = np.column_stack([rng.choice(np.flatnonzero(classes == each), _STARTS) for each in np.unique(classes)])
+    return [closest(points, k_means(points, firsts))[0] for firsts in starts]
 
 
 def _rotated(points: NDArray[Any]) -> NDArray[Any]:

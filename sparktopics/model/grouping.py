@@ -106,9 +106,9 @@ def closest(points: NDArray[Any], centres: NDArray[Any]) -> tuple[Integers, NDAr
     return distances.argmin(1), distances.min(1) + (points**2).sum(1)
 
 
-def k_means(points: NDArray[np.float32], count: int, rng: np.random.Generator) -> NDArray[np.float32]:
-    """The centres that Euclidean k-means finds from points picked at random."""
-    centres = points[rng.choice(len(points), count, replace=False)]
+def k_means(points: NDArray[np.float32], firsts: Integers) -> NDArray[np.float32]:
+    """The centres that Euclidean k-means finds from the points `firsts`."""
+    centres, count = points[firsts], len(firsts)
     for _ in range(_MOST_ROUNDS):
         groups, distances = closest(points, centres)
         groups = fill_empty(groups, -distances, count)

@@ -17,7 +17,8 @@ def fit_centres(gamma: Floats, count: int, chosen: ClusteringSettings, seed: int
     """The centres, each round's owners of the topics, and the documents' clusters after those rounds."""
     points, rng = treat(gamma, chosen.treatment), np.random.default_rng(seed)
     starts = int(np.clip(_MOST_DISTANCES // (len(points) * count), 1, _STARTS))
-    centres = min((k_means(points, count, rng) for _ in range(starts)), key=lambda c: closest(points, c)[1].sum())
+    runs = (k_means(points, rng.choice(len(points), count, replace=False)) for _ in range(starts))
+    centres = min(runs, key=lambda c: closest(points, c)[1].sum())
     centres = centres[np.argsort(-np.bincount(closest(points, centres)[0], minlength=count), kind="stable")]
     clusters = closest(points, centres)[0]
     return centres, *mutual_action(gamma >= 1, clusters, count, _MOST_ROUNDS if chosen.mutual_action else 0)

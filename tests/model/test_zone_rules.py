@@ -34,7 +34,7 @@ def test_treatments(treatment, expected):
 
 def test_k_means_is_euclidean():
     points = np.array([[1, 1], [2, 2], [10, 10], [12, 12]], np.float32)  # all in one direction
-    centres = k_means(points, 2, np.random.default_rng(0))
+    centres = k_means(points, np.array([0, 1]))
     assert sorted(centres.tolist()) == [[1.5, 1.5], [11, 11]]
     assert closest(points, centres)[1].tolist() == [0.5, 0.5, 2, 2]
 
