@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from sparktopics.errors import LibraryError, SettingsError
+from sparktopics.library import upkeep
 from sparktopics.library.reading import Library
 from sparktopics.progress import Progress
 from sparktopics.storage.arrow import ArrowLocation
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
 
 
 def index(source: Source, library: PathName, **settings: Any) -> Library:
-    """Build a new version of `library` from a Spark DataFrame, or from Parquet paths, and publish it.
+    """Build `library` from a Spark DataFrame or from Parquet paths, or bring it up to date.
 
     `settings` are the command's, as in `topics=100` or `training={"max_rounds": 50}`.
     """
@@ -36,7 +37,31 @@ def score(source: Source, library: Library | PathName, **settings: Any) -> DataF
     from sparktopics.pipeline import scoring
 
     spark, given = _session_and_settings(source, settings)
-    return scoring.score(spark, source, library if isinstance(library, Library) else open_library(library), given)
+    return scoring.score(spark, source, _opened(library), given)
+
+
+def changes(library: Library | PathName, since: str | int) -> DataFrame:
+    """The upserts and deletes from the version `since` to the library's, as a lazy DataFrame."""
+    from sparktopics.pipeline import history, startup
+
+    return history.changes_since(startup.ready_session({}), _opened(library), since)
+
+
+def rollback(library: PathName, version: str | int | None = None) -> Library:
+    """Publish a new version with the content of an old one: by default, the one before."""
+    from sparktopics.pipeline import history, startup
+
+    return history.roll_back(startup.ready_session({}), os.fspath(library), version, Progress())
+
+
+def prune(library: PathName, keep: int) -> list[str]:
+    """Delete all but the last `keep` versions. Returns those that were deleted."""
+    return upkeep.prune(open_library(library), keep)
+
+
+def label(library: PathName, node_id: int, text: str) -> None:
+    """Name a topic or a node. An empty text takes the name back."""
+    upkeep.label(open_library(library), node_id, text)
 
 
 def evaluate(
@@ -46,8 +71,7 @@ def evaluate(
     from sparktopics.pipeline import evaluating
 
     spark, given = _session_and_settings(truth, settings)
-    opened = library if isinstance(library, Library) else open_library(library)
-    return evaluating.evaluate(spark, opened, truth, label_column, parent_column, given, Progress())
+    return evaluating.evaluate(spark, _opened(library), truth, label_column, parent_column, given, Progress())
 
 
 def tune(
@@ -77,6 +101,10 @@ def open_library(library: PathName) -> Library:
         return Library(ArrowLocation.of(name))
     except (OSError, ValueError) as error:
         raise LibraryError(f"{without_secrets(name)} cannot be read: {without_secrets(str(error))}") from None
+
+
+def _opened(library: Library | PathName) -> Library:
+    return library if isinstance(library, Library) else open_library(library)
 
 
 def _session_and_settings(source: Source, settings: dict[str, Any]) -> tuple[SparkSession, dict[str, Any]]:

@@ -4,7 +4,7 @@
 class SparkTopicsError(Exception):
     """A run failed. Whatever was published stays as it was."""
 
-    exit_code = 1
+    exit_code, outcome = 1, "failed"
 
 
 class InputError(SparkTopicsError):
@@ -23,3 +23,9 @@ class LibraryError(SparkTopicsError):
     """A folder is not a library, or not one that this release can use."""
 
     exit_code = 2
+
+
+class HeldBack(SparkTopicsError):
+    """The quality gate objects to what the run would publish."""
+
+    exit_code, outcome = 3, "held_back"

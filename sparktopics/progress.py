@@ -17,7 +17,7 @@ class Round(NamedTuple):
     bound: float | None = None  # lda-vb's, per token; the closing rounds have other documents, and none
 
     def __str__(self) -> str:
-        fit = "held-out documents included" if self.perplexity is None else f"held-out perplexity {self.perplexity:.1f}"
+        fit = "none held out" if self.perplexity is None else f"held-out perplexity {self.perplexity:.1f}"
         fit += "" if self.bound is None else f", bound {self.bound:.4f}"
         return f"round {self.number}: {self.documents:,} documents, {fit}, {self.seconds:.2f} s"
 

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
@@ -47,6 +47,9 @@ class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
+Section = TypeVar("Section", bound=_Section)
+
+
 class VocabularySettings(_Section):
     max_terms: Annotated[Count, Field(le=MAX_TERMS)] = Field(
         200_000, description=f"the most terms to keep, by document count: a whole number from 1 to {MAX_TERMS}"
@@ -84,6 +87,30 @@ class HierarchySettings(_Section):
     method: Literal["standard", "bag-of-topics"] = Field(
         "standard", description="how the tree is found: standard or bag-of-topics"
     )
+
+
+class DriftSettings(_Section):
+    changed_share: Annotated[Number, Field(gt=0)] = Field(
+        0.05, description="the share of documents whose changing calls for a refit: a number above 0"
+    )
+
+
+class GateSettings(_Section):
+    share: Annotated[Number, Field(ge=0, le=1)] = Field(
+        0.01, description="the share of documents that a run may delete or empty: from 0 to 1"
+    )
+    documents: Annotated[int, BeforeValidator(_not_boolean), Field(ge=0)] = Field(
+        20, description="how many it may delete or empty, whatever their share: a whole number from 0"
+    )
+
+
+class RunOptions(_Section):
+    """What holds for one run of `index`, and is never stored."""
+
+    refit: Literal["auto", "never", "always"] = Field(
+        "auto", description="whether an update trains again: auto (when the corpus has drifted), never or always"
+    )
+    force: bool = Field(False, description="whether to publish although the quality gate objects: true or false")
 
 
 class Settings(_Section):
@@ -131,6 +158,8 @@ class Settings(_Section):
     strays: StraySettings = StraySettings()
     clustering: ClusteringSettings = ClusteringSettings()
     hierarchy: HierarchySettings = HierarchySettings()
+    drift: DriftSettings = DriftSettings()
+    gate: GateSettings = GateSettings()
 
     @model_validator(mode="after")
     def _levels_fit(self) -> Self:
@@ -220,18 +249,28 @@ def split_spark_settings(layer: Layer) -> tuple[Layer, dict[str, str]]:
     return ours, {key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in spark.items()}
 
 
+def split_run_options(layer: Layer) -> tuple[Layer, RunOptions]:
+    options = {name: value for name, value in layer.items() if name in RunOptions.model_fields}
+    return {name: layer[name] for name in layer if name not in options}, _validated(options, RunOptions)
+
+
 def validate(layer: Layer) -> Settings:
-    known = descriptions()
+    """Options of the run are checked, and left out."""
+    return _validated(split_run_options(layer)[0], Settings)
+
+
+def _validated(layer: Layer, kind: type[Section]) -> Section:
+    known = descriptions(kind)
     nested: dict[str, Any] = {}
     for name, value in layer.items():
         if name not in known:
-            close = difflib.get_close_matches(name, [*known, "master"], n=1, cutoff=0.5)
+            close = difflib.get_close_matches(name, [*known, *RunOptions.model_fields, "master"], n=1, cutoff=0.5)
             hint = f"Did you mean {close[0]}?" if close else f"The settings are: {', '.join(known)}."
             raise SettingsError(f"There is no setting {name!r}. {hint}")
         section, _, key = name.rpartition(".")
         (nested.setdefault(section, {}) if section else nested)[key] = value
     try:
-        return Settings(**nested)
+        return kind(**nested)
     except ValidationError as error:
         location = ".".join(map(str, error.errors()[0]["loc"])) + "."
         name = next(name for name in layer if location.startswith(f"{name}."))

@@ -56,6 +56,21 @@ def themed_documents(each=50, seed=0):
     return rows + [{"doc_id": name, "text": text, "theme": None, "language": None} for name, text in others.items()]
 
 
+def invented_documents(themes, each, length=60):
+    """Up to six themes of invented words with Zipf frequencies, and shared words. A text depends on its id alone."""
+    syllables = [first + second for first in "bdfgkmpvz" for second in "aou"]
+    words = np.random.default_rng(0).permutation(
+        [a + b + c for a in syllables for b in syllables for c in syllables[:3]]
+    )
+
+    def text(theme, number):
+        rng = np.random.default_rng([theme, number])
+        ranks = (300 ** rng.random(length)).astype(int) - 1
+        return " ".join(words[ranks + 300 * np.where(rng.random(length) < 0.15, 6, theme)])
+
+    return [{"doc_id": f"{t}-{n}", "text": text(t, n), "theme": t} for t in themes for n in range(each)]
+
+
 def planted(documents=1500, terms=400, topics=8, length=80, alpha=0.1, seed=0):
     """Counts drawn from LDA itself, and its topics (K x W)."""
     rng = np.random.default_rng(seed)

@@ -1,6 +1,6 @@
 import typer
 
-from benchmarks import comparison, papers, paths, scale, stages
+from benchmarks import comparison, crashes, nights, papers, paths, scale, stages
 
 app = typer.Typer(help="Run nothing else meanwhile, and quote ratios.", no_args_is_help=True, add_completion=False)
 app.command("peers")(comparison.compare)
@@ -12,5 +12,8 @@ app.command("traffic")(scale.driver_traffic)
 app.command("strays")(stages.compare_strays)
 app.command("clusters")(stages.compare_clusters)
 app.command("languages")(stages.mix_languages)
+app.command("night")(nights.time_night)
+app.command("ids")(nights.follow_ids)
+app.command("kills")(crashes.kill_runs)
 app.command("papers")(papers.repeat_papers)
 app(prog_name="scripts/benchmark")

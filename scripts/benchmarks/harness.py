@@ -17,8 +17,9 @@ from rich.table import Table
 
 import sparktopics
 from sparktopics.corpus.blocks import Corpus
+from sparktopics.corpus.columns import columns_in_use
 from sparktopics.pipeline.preparing import prepared
-from sparktopics.pipeline.sources import Source
+from sparktopics.pipeline.sources import Source, open_source
 from sparktopics.progress import Progress
 from sparktopics.settings import Settings
 
@@ -54,7 +55,7 @@ def measure(*command: object, env: dict[str, str] | None = None) -> Usage:
 @contextmanager
 def cached_corpus(spark: SparkSession, source: Source, settings: Settings) -> Iterator[Corpus]:
     """The state from which a run's `seconds.train` is counted."""
-    with prepared(spark, source, settings, Progress()) as ready:
+    with prepared(open_source(spark, source, columns_in_use(settings)), settings, Progress()) as ready:
         yield ready.corpus
 
 
@@ -64,9 +65,12 @@ def frame_of(spark: SparkSession, documents: pd.DataFrame) -> DataFrame:
 
 
 @contextmanager
-def indexed(source: Source, **settings: Any) -> Iterator[sparktopics.Library]:
+def indexed(documents: pd.DataFrame, **settings: Any) -> Iterator[sparktopics.Library]:
+    """Only the text is passed on, with ids as `frame_of` gives them."""
     with tempfile.TemporaryDirectory() as folder:
-        yield sparktopics.index(source, folder, **settings)
+        texts = documents[["text"]].assign(doc_id=range(len(documents)))
+        texts.to_parquet(path := Path(folder, "texts.parquet"), row_group_size=5_000, index=False)
+        yield sparktopics.index(path, Path(folder, "library"), **settings)
 
 
 def print_table(rows: list[dict[str, Any]]) -> None:

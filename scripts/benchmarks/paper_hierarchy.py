@@ -49,8 +49,10 @@ def compare_models(spark: SparkSession, documents: pd.DataFrame, output: Path) -
             for level, table in tables.items() if name in ("PLSA, expert start", "LDA, Gibbs") else ():
                 draw_circles(axes := next(panels), table)
                 axes.set(title=f"{name}, {level} level", ylabel="expert")
-        with indexed(frame := frame_of(spark, documents), topics=classes, levels=parents, clusters=classes) as library:
-            topics_table, clusters, _, top = sparktopics.evaluate(library, frame, "label", "parent").tables
+        with indexed(documents, topics=classes, levels=parents, clusters=classes) as library:
+            topics_table, clusters, _, top = sparktopics.evaluate(
+                library, frame_of(spark, documents), "label", "parent"
+            ).tables
         for name, table in {"topics": topics_table, "clusters": clusters}.items():
             rows.append(
                 {"model, with a bag of topics above": f"(default {name} and tree)"}

@@ -45,7 +45,7 @@ def compare_clusterings(spark: SparkSession, sets: Sets, output: Path) -> None:
                 kind: _macro_p(sample.labels, _k_means(_rotated(rows.dense(len(blocks.vocabulary))), sample.labels))
                 for kind, rows in vectors.items()
             }
-        with indexed(frame, clusters=len(labels)) as library:
+        with indexed(documents, clusters=len(labels)) as library:
             found = library.documents.sort_by("doc_id")["cluster"].fill_null(-1).to_numpy()
         print_table([beside | {"default": _macro_p(documents["label"].to_numpy(), [found])}])
         panels[0].set(ylabel=f"{name}: alpha")
@@ -92,13 +92,13 @@ def _chosen(corpus: pd.DataFrame, labels: list[str]) -> pd.DataFrame:
     return corpus[corpus["label"].isin(labels)].sample(frac=1, random_state=0).groupby("label").head(_PER_CLASS)
 
 
-def plant_strays(spark: SparkSession, sets: Sets, seeds: int = 3) -> None:
+def plant_strays(sets: Sets, seeds: int = 3) -> None:
     corpus, labels = sets["set 1"]
     systems = {"zones, K = 60": _FULL_VARIATIONAL_EM | {"topics": 60, "strays.method": "zones"}, "default": {}}
     rows = []
     for count in (1, 3, 17):
         planted = [with_strays(corpus, labels, seed, count) for seed in range(seeds)]
         for name, settings in systems.items():
-            figures = pd.DataFrame([stray_figures(spark, documents, **settings) for documents in planted])
+            figures = pd.DataFrame([stray_figures(documents, **settings) for documents in planted])
             rows.append({"strays planted": count, "rule": name} | figures.mean().to_dict())
     print_table(rows)

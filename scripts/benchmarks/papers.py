@@ -33,4 +33,4 @@ def repeat_papers(
         if "zones" in parts:
             paper_zones.compare_clusterings(spark, sets, output)
         if "strays" in parts:
-            paper_zones.plant_strays(spark, sets)
+            paper_zones.plant_strays(sets)

@@ -17,7 +17,7 @@ from benchmarks.harness import SPARKTOPICS, measure, print_table
 from sparktopics.text.analyser import Analyser
 
 _JOB = Path(__file__).parents[2] / "jobs/index.py"
-_BARE_SPARK = """
+BARE_SPARK = """
 from pyspark.sql import SparkSession
 spark = SparkSession.builder.master("local[*]").config("spark.ui.enabled", "false").getOrCreate()
 spark.sparkContext.parallelize([1], 1).map(abs).collect()
@@ -46,7 +46,7 @@ def time_paths(
         call = f"import sparktopics as s; s.index({str(corpus)!r}, {str(folder / 'python')!r}, topics={topics})"
         measure(*SPARKTOPICS, "demo", "--library", folder / "warm-up")
         usage = {
-            "bare Spark and one task": measure(sys.executable, "-c", _BARE_SPARK),
+            "bare Spark and one task": measure(sys.executable, "-c", BARE_SPARK),
             "demo": measure(*SPARKTOPICS, "demo", "--library", folder / "demo"),
             "demo, cold numba cache": measure(
                 *SPARKTOPICS, "demo", "--library", folder / "cold", env=os.environ | {"NUMBA_CACHE_DIR": scratch}

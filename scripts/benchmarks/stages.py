@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import typer
-from pyspark.sql import SparkSession
 from scipy.stats import spearmanr
 from sklearn.cluster import KMeans
 from sklearn.decomposition import TruncatedSVD
@@ -17,7 +16,7 @@ from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
-from benchmarks.harness import frame_of, indexed, print_table
+from benchmarks.harness import indexed, print_table
 from sparktopics.kernels.sparse import count_pairs
 from sparktopics.pipeline.startup import session_for_command
 from sparktopics.text.analyser import Analyser
@@ -36,13 +35,13 @@ def compare_strays(
 ) -> None:
     """Plant documents of unrelated classes, and find them, beside exact tf-idf 10-nearest neighbours."""
     rows = []
-    with session_for_command(_SPARK) as spark:
+    with session_for_command(_SPARK):
         for path, _, labels in (each.rpartition(":") for each in sets):
             corpus, runs = pd.read_parquet(path), []
             for seed in range(seeds):
                 documents = with_strays(corpus, labels.split(","), seed, count, one_class)
                 distances = NearestNeighbors(n_neighbors=10, metric="cosine").fit(_tfidf(documents, 1)).kneighbors()[0]
-                runs.append({"neighbours' AUC": _auc(documents, distances.mean(1))} | stray_figures(spark, documents))
+                runs.append({"neighbours' AUC": _auc(documents, distances.mean(1))} | stray_figures(documents))
             rows.append({"set": labels} | pd.DataFrame(runs).mean().to_dict())
     print_table(rows)
 
@@ -59,8 +58,8 @@ def with_strays(
     return pd.concat([corpus[is_inside].assign(planted=False), strays.assign(planted=True)], ignore_index=True)
 
 
-def stray_figures(spark: SparkSession, documents: pd.DataFrame, **settings: Any) -> dict[str, float]:
-    rows, _ = _placed(spark, documents, **settings)
+def stray_figures(documents: pd.DataFrame, **settings: Any) -> dict[str, float]:
+    rows, _ = _placed(documents, **settings)
     planted, flagged = documents["planted"], rows["is_stray"].eq(True)
     scores = rows["stray_score"].fillna(rows["stray_score"].median())
     return {
@@ -79,13 +78,13 @@ def compare_clusters(
 ) -> None:
     """NMI of the clusters and of the tree's top level, beside tf-idf, LSA and k-means; and the stages' seconds."""
     table = []
-    with session_for_command(_SPARK) as spark:
+    with session_for_command(_SPARK):
         for path in corpora:
             documents = pd.read_parquet(path, columns=["text", "label", "parent"])
             labels, parents = documents["label"], documents["parent"]
             given = {"clusters": labels.nunique()} | ({"levels": parents.nunique()} if parents.nunique() else {})
-            runs = [_placed(spark, documents, seed=seed, **given)[0].fillna({"cluster": -1}) for seed in range(seeds)]
-            found, (unaided, manifest) = [nmi(labels, rows["cluster"]) for rows in runs], _placed(spark, documents)
+            runs = [_placed(documents, seed=seed, **given)[0].fillna({"cluster": -1}) for seed in range(seeds)]
+            found, (unaided, manifest) = [nmi(labels, rows["cluster"]) for rows in runs], _placed(documents)
             space = normalize(TruncatedSVD(100, random_state=0).fit_transform(_tfidf(documents, 5)))
             row = {"corpus": path.stem, "baseline": _k_means_nmi(space, labels), "NMI": np.mean(found)}
             row |= {"range": np.ptp(found), "auto": manifest["resolved"]["clusters"]}
@@ -109,8 +108,8 @@ def mix_languages(
         for path, share in zip(corpora, (0.85, 0.1, 0.05), strict=True)
     )
     mixed = pd.concat(parts, ignore_index=True)
-    with session_for_command(_SPARK) as spark:
-        rows = _placed(spark, mixed)[0].join(mixed).dropna(subset="top_topic")
+    with session_for_command(_SPARK):
+        rows = _placed(mixed)[0].join(mixed).dropna(subset="top_topic")
     owners = rows.groupby("top_topic")["corpus"].agg(lambda names: names.mode()[0])
     print_table(
         [
@@ -121,8 +120,8 @@ def mix_languages(
     )
 
 
-def _placed(spark: SparkSession, documents: pd.DataFrame, **settings: Any) -> tuple[pd.DataFrame, dict[str, Any]]:
-    with indexed(frame_of(spark, documents[["text"]]), **settings) as library:
+def _placed(documents: pd.DataFrame, **settings: Any) -> tuple[pd.DataFrame, dict[str, Any]]:
+    with indexed(documents, **settings) as library:
         return library.documents.drop_columns("topics").sort_by("doc_id").to_pandas(), library.manifest
 
 

@@ -24,8 +24,8 @@ from benchmarks.yardstick import Task
 from sparktopics.pipeline.startup import session_for_command
 from sparktopics.progress import Progress
 from sparktopics.settings import validate
-from sparktopics.spark.checkpoints import Checkpoints
 from sparktopics.storage.hadoop import locate
+from sparktopics.training.journal import Journal
 from sparktopics.training.loop import train
 
 CORES = len(os.sched_getaffinity(0))
@@ -61,8 +61,8 @@ def sparktopics(request: Request, shorter: tuple[int, ...] = (6, 2), **changed: 
         with cached_corpus(spark, path, validate(given)) as corpus:
             for cap in ({}, *({"training.max_rounds": rounds} for rounds in shorter)):
                 began = time.perf_counter()
-                checkpoints = Checkpoints(spark, locate(spark, folder) / f"work-{len(points)}")
-                training = train(corpus, request.topics, validate(given | cap), _Quiet(), checkpoints)
+                journal = Journal(spark, locate(spark, folder) / f"work-{len(points)}")
+                training = train(corpus, request.topics, validate(given | cap), _Quiet(), journal)
                 seconds = time.perf_counter() - began
                 order = np.argsort(np.array(corpus.vocabulary.terms, int))
                 points.append(Point(len(training.history), seconds, training.topics.weights()[order]))

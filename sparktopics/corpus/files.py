@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -30,6 +30,9 @@ from sparktopics.storage.location import Location
 
 _MAGIC = b"PAR1"
 _NOTES = re.compile(r"(?i)(readme|license|licence|manifest|thumbs\.db|desktop\.ini).*|.*\.(md|txt|rst|crc|log|ya?ml)")
+_UNFINISHED = re.compile(
+    r"_temporary|\.(spark|hive)-staging.*|.*(\._COPYING_|\.inprogress(\.[\w-]+)?|\.parquet\.(tmp|part))(?<!\.crc)"
+)
 _OTHER_FORMATS = {"csv": "csv", "tsv": "csv", "json": "json", "jsonl": "json", "ndjson": "json", "orc": "orc"}
 _STRICT = {"ignoreCorruptFiles": "false", "ignoreMissingFiles": "false"}
 _UNSIGNED = {8: ShortType(), 16: IntegerType(), 32: LongType(), 64: DecimalType(20, 0)}
@@ -40,11 +43,23 @@ class InputFile(NamedTuple):
     size: int
 
 
-def find_files(spark: SparkSession, names: Sequence[str]) -> list[InputFile]:
+class Export(NamedTuple):
+    files: list[InputFile]
+    unfinished: list[Location]  # what writers leave while they are at work
+    is_marked_done: bool  # by a _SUCCESS file in each folder that was named
+
+    @property
+    def listing(self) -> list[dict[str, Any]]:
+        return [{"path": str(file.location), "bytes": file.size} for file in self.files]
+
+
+def find_export(spark: SparkSession, names: Sequence[str]) -> Export:
     """The named files, and the data files anywhere below the named folders."""
     if not names:
         raise InputError("No input was named.")
     found: dict[str, InputFile] = {}
+    unfinished: list[Location] = []
+    are_done = []
     for name in names:
         location = locate(spark, name)
         try:
@@ -52,13 +67,14 @@ def find_files(spark: SparkSession, names: Sequence[str]) -> list[InputFile]:
                 raise InputError(f"The input {location} does not exist.")
             if not entry.is_folder and _is_hidden(entry.name):
                 raise InputError(f"Spark skips files whose names begin with a dot or an underscore: rename {location}.")
-            files = list(_below(location)) if entry.is_folder else [InputFile(location, entry.size)]
+            files = list(_below(location, unfinished)) if entry.is_folder else [InputFile(location, entry.size)]
+            are_done.append(entry.is_folder and (location / "_SUCCESS").entry() is not None)
         except OSError as error:
             raise InputError(f"The input {location} cannot be read: {error}") from None
-        if not files:
+        if not files and not unfinished:
             raise InputError(f"There are no Parquet files in {location}.")
         found |= {file.location.uri: file for file in files}
-    return list(found.values())
+    return Export(list(found.values()), unfinished, all(are_done))
 
 
 def _is_hidden(name: str) -> bool:
@@ -66,21 +82,25 @@ def _is_hidden(name: str) -> bool:
     return name.startswith(".") or (name.startswith("_") and "=" not in name)
 
 
-def _below(folder: Location) -> Iterator[InputFile]:
+def _below(folder: Location, unfinished: list[Location]) -> Iterator[InputFile]:
     children = folder.children()
     if any(child.name == "library.json" for child in children):  # a library kept beside its input
         return
     for name, is_folder, size in children:
-        if _is_hidden(name):
+        if _UNFINISHED.fullmatch(name):
+            unfinished.append(folder / name)
+        elif _is_hidden(name):
             continue
-        if is_folder:
-            yield from _below(folder / name)
+        elif is_folder:
+            yield from _below(folder / name, unfinished)
         elif name.lower().endswith(".parquet") or not _NOTES.fullmatch(name):
             yield InputFile(folder / name, size)
 
 
 def read_documents(spark: SparkSession, files: Sequence[InputFile], wanted: Sequence[Wanted]) -> DataFrame:
     """As `select_columns`. Spark is given each file's schema, since it would fail on some types of unused columns."""
+    if not files:
+        raise InputError("There are no finished Parquet files in the input.")
     by_schema: dict[tuple[StructField, ...], list[str]] = defaultdict(list)
     for file in files:
         schema = _schema(file)

@@ -18,13 +18,14 @@ class Spread(NamedTuple):
     partitions: int
 
 
-def spread_out(documents: DataFrame, settings: Settings) -> Spread:
+def spread_out(documents: DataFrame, settings: Settings, count: int | None = None) -> Spread:
     """Partition `select_columns`' rows by content, and sort them by draw, so that copies stand together.
 
     A draw is uniform on [0, 1) and depends on the content and the seed alone. Every sample is "the documents with a
     draw below some bound", so it is the same whatever the ids, the files, the row order or the partitions.
+    The ids are checked, unless their `count` is known.
     """
-    count = count_unique_ids(documents, settings.id_column)
+    count = count_unique_ids(documents, settings.id_column) if count is None else count
     partitions = automatic_partitions(count) if settings.partitions == "auto" else settings.partitions
     bits = F.xxhash64("content_hash", F.lit(settings.seed).cast("long"))
     dealt = documents.withColumn("content_hash", content_hash()).repartition(partitions, "content_hash")

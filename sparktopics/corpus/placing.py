@@ -14,8 +14,10 @@ from sparktopics.model.scoring import Model
 from sparktopics.settings import Settings
 from sparktopics.text.tokens import Tokens
 
-#: The first columns of `documents`.
-KEYS = ["doc_id", "content_hash"]
+
+def key_columns(spread: DataFrame) -> list[str]:
+    """Those of `spread_out`'s columns that go into `documents`."""
+    return [name for name in ("doc_id", "content_hash", "label") if name in spread.columns]
 
 
 def check_content(model: Model, settings: Settings) -> None:
@@ -40,14 +42,17 @@ def place_blocks(
     return tokenised.select("block").mapInArrow(place, _schema(keys, placement))
 
 
-def place_texts(spread: DataFrame, model: Callable[[], Model], are_members: bool) -> DataFrame:
+def place_texts(spread: DataFrame, placement: pa.Schema, model: Callable[[], Model], are_members: bool) -> DataFrame:
     """The `documents` table, from `spread_out`'s rows."""
+    names = key_columns(spread)
 
     def place(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
-            yield _place(batch.select(KEYS), tokens_of(batch, model().analyser), model(), are_members)
+            yield _place(batch.select(names), tokens_of(batch, model().analyser), model(), are_members)
 
-    return spread.mapInArrow(place, _schema(spread.select(KEYS).schema, model().schema))
+    return spread.mapInArrow(place, _schema(spread.select(names).schema, placement)).withColumnRenamed(
+        "label", "expert_label"
+    )
 
 
 def _schema(keys: StructType, placement: pa.Schema) -> StructType:

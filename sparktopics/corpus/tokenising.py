@@ -1,6 +1,7 @@
 """Tokenising a DataFrame in Arrow batches."""
 
 import pickle
+import zlib
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -10,7 +11,8 @@ from numpy.typing import NDArray
 from pyspark import RDD
 from pyspark.sql import DataFrame
 
-from sparktopics.kernels.sparse import Integers, count_pairs
+from sparktopics.kernels.chance import STRIDE
+from sparktopics.kernels.sparse import Integers
 from sparktopics.spark.workers import freeze_imports
 from sparktopics.text.analyser import Analyser
 from sparktopics.text.tokens import Tokens, given_tokens
@@ -32,7 +34,7 @@ def tokens_of(batch: pa.RecordBatch, analyser: Analyser | None) -> Tokens:
 
 
 def tokenise(spread: DataFrame, analyser: Analyser | None, most_copies: int = MOST_COPIES) -> DataFrame:
-    """A row per batch: `block`, a pickled TokenBlock; and its counts of `documents`, `tokens` and `words`."""
+    """A row per batch: a pickled `block`; its counts of `documents`, `tokens` and `words`; and a `digest`."""
 
     def blocks(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         last_draw, copies_of_last = -1.0, 0
@@ -47,11 +49,21 @@ def tokenise(spread: DataFrame, analyser: Analyser | None, most_copies: int = MO
             block = TokenBlock(batch.drop_columns(["content", "draw"]), draws, tokens, counted)
             words = _word_counts(tokens if len(counted) == len(draws) else tokens.take(counted))
             payload = pa.array([pickle.dumps(block, pickle.HIGHEST_PROTOCOL)], pa.binary())
-            sizes = pa.array([len(counted)]), pa.array([tokens.sizes[counted].sum()])
+            sizes = pa.array([len(counted)]), pa.array([tokens.sizes[counted].sum()]), pa.array([_digest(batch)])
             columns = [payload, *sizes, pa.ListArray.from_arrays([0, len(words)], words)]
-            yield pa.record_batch(columns, ["block", "documents", "tokens", "words"])
+            yield pa.record_batch(columns, ["block", "documents", "tokens", "digest", "words"])
 
-    return spread.mapInArrow(blocks, f"block binary, documents long, tokens long, words {_WORDS}")
+    return spread.mapInArrow(blocks, f"block binary, documents long, tokens long, digest long, words {_WORDS}")
+
+
+def _digest(batch: pa.RecordBatch) -> int:
+    """A sum over the texts and their labels, whatever their order and batches. It stays far below 2**63."""
+    hashes = batch["content_hash"].to_numpy().view(np.uint64)
+    if "label" in batch.schema.names:
+        labels = batch["label"].fill_null("").dictionary_encode()
+        codes = np.array([zlib.crc32(label.encode()) for label in labels.dictionary.to_pylist()], np.uint64)
+        hashes = (hashes + codes[labels.indices.to_numpy()] * STRIDE) * (hashes | np.uint64(1))
+    return int((hashes >> np.uint64(34)).sum())
 
 
 def token_blocks(tokenised: DataFrame) -> RDD[TokenBlock]:
@@ -73,7 +85,7 @@ def sample_tokens(tokenised: DataFrame, documents: int, tokens: int) -> Tokens:
 
 def _word_counts(tokens: Tokens) -> pa.StructArray:
     """A row per word. A term's document count stands with one of its words only, so that sums are right."""
-    bags = count_pairs(tokens.owners, tokens.term_of[tokens.words], len(tokens.language))
+    bags = tokens.term_counts()
     documents = np.zeros(len(tokens.term_of), np.int64)
     documents[np.unique(tokens.term_of, return_index=True)[1]] = np.bincount(bags.columns, minlength=len(tokens.terms))
     columns = {

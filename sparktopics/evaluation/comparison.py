@@ -6,12 +6,11 @@ from itertools import combinations, product
 from typing import Any
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from sparktopics.corpus.blocks import Block, Corpus, cached_blocks
 from sparktopics.errors import InputError
 from sparktopics.evaluation.agreement import Contingency
-from sparktopics.kernels.sparse import Rows
+from sparktopics.model.identity import distributions, overlaps, pair_up
 from sparktopics.model.labels import describe
 from sparktopics.model.measures import Completion, coherence, mean_of_known
 from sparktopics.model.topics import Topics
@@ -65,14 +64,8 @@ def compare(
 
 def likeness(first: Topics, second: Topics) -> float:
     """The mean Bhattacharyya coefficient of the topics, paired one to one: 1 for the same topics in any order."""
-
-    def roots(topics: Topics) -> Any:
-        counts: Rows = topics.counts
-        return counts.with_values(np.sqrt(counts.values / topics.tokens[counts.columns])).matrix(len(topics))
-
-    overlaps = (roots(first).T @ roots(second)).toarray()
-    used = max(np.count_nonzero(first.tokens), np.count_nonzero(second.tokens))
-    return float(overlaps[linear_sum_assignment(overlaps, maximize=True)].sum() / used)
+    alike = overlaps(distributions(first), distributions(second), (len(first), len(second)))
+    return float(alike[pair_up(alike)].sum() / max(np.count_nonzero(first.tokens), np.count_nonzero(second.tokens)))
 
 
 def _coherence(topics: Topics, sample: Block, vocabulary: Vocabulary) -> float | None:

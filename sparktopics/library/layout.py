@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime
 from typing import Any
 
 import pyarrow as pa
@@ -13,9 +14,11 @@ from sparktopics.storage.location import Location
 
 FORMAT_VERSION = 2
 IDENTITY, CURRENT, MANIFEST = "library.json", "CURRENT", "manifest.json"
-TABLES = ("documents", "topics", "clusters", "hierarchy")
+VERSIONS, CURATION, WORK = "versions", "curation", "work"
+TABLES = ("documents", "topics", "clusters", "hierarchy", "changes", "topic_history")
 
 _VERSION = re.compile(r"versions/(\d{6,})-\w+")
+_NAME = re.compile(r"(?:versions/)?([0-9]{1,18})(-\w+)?/?")
 
 
 def is_library(root: Location) -> bool:
@@ -33,9 +36,23 @@ def current_version(root: Location) -> str | None:
     return version
 
 
-def next_version(parent: str | None, run_id: str) -> str:
-    match = _VERSION.fullmatch(parent or "")
-    return f"versions/{int(match[1]) + 1 if match else 1:06d}-{run_id}"
+def number_of(version: str | None) -> int:
+    """0 for what is no version."""
+    return int(match[1]) if (match := _VERSION.fullmatch(version or "")) else 0
+
+
+def number_in(name: str | int) -> int | None:
+    return int(match[1]) if (match := _NAME.fullmatch(str(name).strip())) else None
+
+
+def find_version(versions: list[str], name: str | int) -> str | None:
+    """A version may be named by its number, its folder's name, or its path in the library."""
+    match = _NAME.fullmatch(str(name).strip())
+    return next((v for v in versions if match and number_of(v) == int(match[1]) and v.endswith(match[2] or "")), None)
+
+
+def now() -> str:
+    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
 
 def read_manifest(version: Location) -> dict[str, Any]:

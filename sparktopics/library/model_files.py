@@ -13,7 +13,9 @@ from numpy.typing import NDArray
 from sparktopics.errors import LibraryError
 from sparktopics.kernels.sparse import Floats, Rows
 from sparktopics.library.layout import json_bytes, parquet_bytes, parse_parquet, part_name
+from sparktopics.library.reading import Library
 from sparktopics.model.clusters import ClusterRule
+from sparktopics.model.identity import Ids
 from sparktopics.model.ladder import Ladder
 from sparktopics.model.neighbours import Reference
 from sparktopics.model.scoring import Model
@@ -45,7 +47,7 @@ def _files(model: Model) -> Iterator[tuple[str, bytes]]:
     vocabulary, topics, analyser = model.vocabulary, model.topics, model.analyser
     text_rules = analyser and {
         "language": analyser.language,
-        "fingerprint": analyser.fingerprint(),
+        "fingerprint": analyser.made_with or analyser.fingerprint(),
         "stop_words": sorted(analyser.stop_words),
         "notices": [f"{run:016x}" for run in analyser.notices],
     }
@@ -56,6 +58,8 @@ def _files(model: Model) -> Iterator[tuple[str, bytes]]:
         "too_common": vocabulary.too_common,
         "zones": asdict(model.zones),
         "names": topics.names,
+        "node_ids": model.ids.nodes.tolist(),
+        "cluster_ids": model.ids.clusters.tolist(),
         "languages": model.languages,
         "phrases": vocabulary.phrases,
         "strays": "zones",
@@ -107,17 +111,26 @@ def _dense_lists(matrix: NDArray[Any]) -> pa.Array:
     return _lists(np.arange(len(matrix) + 1) * matrix.shape[1], matrix.ravel())
 
 
+def copy_model(library: Library, version: Location) -> None:
+    for name, checksum in library.manifest["model_checksums"].items():
+        (version / "model" / name).write(_checked(library.root / library.version / "model" / name, checksum))
+
+
+def _checked(file: Location, checksum: str | None) -> bytes:
+    try:
+        data = file.read()
+    except OSError as error:
+        raise LibraryError(f"The model file {file} cannot be read: {error}") from None
+    if hashlib.sha256(data).hexdigest() != checksum:
+        raise LibraryError(f"The model file {file} is damaged: its checksum is not the manifest's.")
+    return data
+
+
 def read_model(folder: Location, checksums: Mapping[str, str]) -> Model:
     """Every file is checked first: the kernels trust the indices in them."""
 
     def read(name: str) -> bytes:
-        try:
-            data = (folder / name).read()
-        except OSError as error:
-            raise LibraryError(f"The model file {folder / name} cannot be read: {error}") from None
-        if hashlib.sha256(data).hexdigest() != checksums.get(name):
-            raise LibraryError(f"The model file {folder / name} is damaged: its checksum is not the manifest's.")
-        return data
+        return _checked(folder / name, checksums.get(name))
 
     def table(name: str) -> dict[str, pa.Array]:
         parsed = parse_parquet(read(f"{name}/{part_name()}"))
@@ -165,6 +178,10 @@ def read_model(folder: Location, checksums: Mapping[str, str]) -> Model:
         Topics(topics.kind, matrix(f"ladder_{number}"), _floats(each["alpha"]), _floats(each["smoothing"]))
         for number, each in enumerate(facts.get("ladder", ()))
     )
+    clusters, tree = cluster_rule(), Tree(np.array(facts["paths"], np.int32), np.array(facts["is_background"]))
+    ids = Ids.first(tree.paths.max() + 1, len(clusters))
+    if "node_ids" in facts:
+        ids = Ids(np.array(facts["node_ids"], np.int32), np.array(facts["cluster_ids"], np.int32))
     return Model(
         facts["analyser"] and _analyser(facts["analyser"]),
         vocabulary,
@@ -172,9 +189,10 @@ def read_model(folder: Location, checksums: Mapping[str, str]) -> Model:
         TopicSpace(matrix("topic_centroids"), len(alpha)),
         zones,
         stray_rule(),
-        cluster_rule(),
-        Tree(np.array(facts["paths"], np.int32), np.array(facts["is_background"])),
+        clusters,
+        tree,
         tuple(facts.get("languages", range(len(LANGUAGES)))),
+        ids,
         Ladder((topics, *uppers)) if "ladder" in facts else None,
     )
 
@@ -195,6 +213,5 @@ def _analyser(stored: dict[str, Any]) -> Analyser:
             stored["fingerprint"],
             installed,
         )
-    return Analyser(
-        stored["language"], frozenset(stored["stop_words"]), tuple(int(run, 16) for run in stored.get("notices", ()))
-    )
+    notices = tuple(int(run, 16) for run in stored.get("notices", ()))
+    return Analyser(stored["language"], frozenset(stored["stop_words"]), notices, stored["fingerprint"])

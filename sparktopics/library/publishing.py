@@ -1,9 +1,12 @@
-"""Writing a new version, and making it the current one."""
+"""Writing a new version, and making it the current one.
+
+Writers take no lock, so a dead one blocks nobody. Each writes a whole version of its own, and the first to claim that
+version's number publishes it.
+"""
 
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
 from typing import Any
 
 import pyarrow as pa
@@ -22,22 +25,62 @@ def published(root: Location) -> Library | None:
             return None
         if not layout.is_library(root):
             raise LibraryError(f"{root} is neither empty nor a library, so nothing will be written there.")
+        current = layout.current_version(root)
+        if claimed := _claimed(root, layout.number_of(current) + 1):  # its writer died in the act, or is at it now
+            _advance(root, current, claimed)
         return Library(root) if layout.current_version(root) else None
     except OSError as error:
         raise LibraryError(f"The library {root} cannot be read: {error}") from None
+
+
+def _work(root: Location, number: int) -> Location:
+    return root / layout.WORK / f"{number:06d}"
+
+
+def _claimed(root: Location, number: int) -> str | None:
+    """The whole version that holds the claim to this number."""
+    claim = _work(root, number) / "claim"
+    with suppress(OSError):
+        if claim.entry() and len(claims := claim.children()) == 1:
+            version = f"{layout.VERSIONS}/{claims[0].name}"
+            if (root / version / layout.MANIFEST).entry():
+                return version
+            claim.remove_folder()
+    return None
+
+
+def _advance(root: Location, parent: str | None, version: str) -> None:
+    if layout.current_version(root) == parent:
+        (root / layout.CURRENT).replace(f"{version}\n".encode())
+
+
+class Run:
+    """In cluster mode a scheduler may never see the exit code, so a run leaves its outcome in the library."""
+
+    def __init__(self, root: Location) -> None:
+        self.root, self.id, self.started = root, uuid.uuid4().hex[:12], layout.now()
+
+    def record(self, outcome: str, version: str | None, message: str | None = None) -> None:
+        record = {"version": version, "started": self.started, "outcome": outcome, "message": message}
+        (self.root / "runs" / f"{self.started.replace(':', '')}-{self.id}.json").replace(layout.json_bytes(record))
 
 
 class Draft:
     """A version being written. Readers do not see it until it is published."""
 
     def __init__(self, root: Location, parent: str | None) -> None:
-        self.root, self.parent, self.run_id = root, parent, uuid.uuid4().hex[:12]
-        self.version = layout.next_version(parent, self.run_id)
-        self.folder, self.started = root / self.version, _now()
-        self.scratch = root / "work" / self.run_id
+        self.root, self.parent, self.run, self.number = root, parent, Run(root), layout.number_of(parent) + 1
+        self.version = f"{layout.VERSIONS}/{self.number:06d}-{self.run.id}"
+        self.folder = root / self.version
+        self.work = _work(root, self.number)  # shared with every other run from this parent
 
     def write_table(self, name: str, table: pa.Table) -> None:
         (self.folder / name / layout.part_name()).write(layout.parquet_bytes(table))
+
+    def check_parent(self) -> None:
+        winner = _claimed(self.root, self.number) or layout.current_version(self.root)
+        if winner not in (self.parent, self.version):
+            raise SparkTopicsError(f"Another run published {winner} in the meantime, so this one publishes nothing.")
 
     def publish(self, facts: dict[str, Any]) -> Library:
         header = {
@@ -45,45 +88,51 @@ class Draft:
             "sparktopics_version": VERSION,
             "version": self.version,
             "parent": self.parent,
-            "created": _now(),
+            "created": layout.now(),
         }
-        (self.folder / layout.MANIFEST).write(layout.json_bytes(header | facts))
-        if (current := layout.current_version(self.root)) != self.parent:
-            raise SparkTopicsError(f"Another run published {current} in the meantime, so this one publishes nothing.")
-        (self.root / layout.CURRENT).replace(f"{self.version}\n".encode())
-        return Library(self.root, self.version)
+        (self.folder / layout.MANIFEST).write(layout.json_bytes(header | facts | header))
+        self.check_parent()
+        (self.work / self.run.id / self.version.partition("/")[2]).write(b"")
+        if (self.work / self.run.id).move_unless_taken(self.work / "claim"):
+            _advance(self.root, self.parent, self.version)
+        if not self.is_published():
+            self.check_parent()
+            raise SparkTopicsError("Another run is publishing, so this one publishes nothing.")
+        return Library(self.root, self.version, is_new=True)
 
-    def record(self, outcome: str, message: str | None = None) -> None:
-        """In cluster mode a scheduler may never see the exit code."""
-        record = {"version": self.version, "started": self.started, "outcome": outcome, "message": message}
-        (self.root / "runs" / f"{self.started.replace(':', '')}-{self.run_id}.json").write(layout.json_bytes(record))
+    def is_published(self) -> bool:
+        current = layout.current_version(self.root)
+        return current != self.parent and (current == self.version or self.version in Library(self.root).versions)
 
 
 @contextmanager
 def drafting(root: Location, parent: Library | None) -> Iterator[Draft]:
-    """Make the library if it is new. A draft that fails is removed."""
+    """Make the library if it is new. A draft that fails is removed, but its checkpoints stay for the next run."""
     draft = Draft(root, parent.version if parent else None)
     try:
         if not layout.is_library(root):
             published(root)  # something else may have come since the run began
-            (root / layout.IDENTITY).write(layout.json_bytes({"library_id": str(uuid.uuid4()), "created": _now()}))
-        draft.record("running")
+            identity = {"library_id": str(uuid.uuid4()), "created": layout.now()}
+            (root / layout.IDENTITY).write(layout.json_bytes(identity))
+        draft.run.record("running", draft.version)
     except OSError as error:
         raise LibraryError(f"The library {root} cannot be written: {error}") from None
     try:
-        yield draft
+        try:
+            yield draft
+        except (SparkTopicsError, OSError):
+            with suppress(OSError):
+                draft.check_parent()  # the winner clears the work folder, which may be why this run failed
+            raise
     except BaseException as error:
         with suppress(Exception):  # the first failure is the one to report
-            if layout.current_version(root) != draft.version:
-                draft.record("failed", str(error) or type(error).__name__)
+            is_claimed = layout.current_version(root) == draft.parent and _claimed(root, draft.number) == draft.version
+            if not (is_claimed or draft.is_published()):
+                draft.run.record(getattr(error, "outcome", "failed"), draft.version, str(error) or type(error).__name__)
                 draft.folder.remove_folder()
         raise
-    finally:
-        with suppress(Exception):  # most runs make none
-            draft.scratch.remove_folder()
     with suppress(OSError):  # the version is out, so the run must not be reported as failed
-        draft.record("published")
-
-
-def _now() -> str:
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        draft.run.record("published", draft.version)
+        for name, _, _ in (root / layout.WORK).children():
+            if name.isdigit() and int(name) <= draft.number:
+                (root / layout.WORK / name).remove_folder()

@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from sparktopics.errors import LibraryError
 from sparktopics.library import layout
+from sparktopics.library.curation import curated, labelled_like, read_labels
 from sparktopics.storage.location import Location
 
 if TYPE_CHECKING:
@@ -19,13 +20,13 @@ if TYPE_CHECKING:
 class Library:
     """The version that was current when the library was opened. Tables come as Arrow, with no JVM."""
 
-    def __init__(self, root: Location, version: str | None = None) -> None:
+    def __init__(self, root: Location, version: str | None = None, is_new: bool = False) -> None:
         if not layout.is_library(root):
             problem = "does not exist" if root.entry() is None else f"is not a library: it has no {layout.IDENTITY}"
             raise LibraryError(f"{root} {problem}.")
         if (version := version or layout.current_version(root)) is None:
             raise LibraryError(f"The library {root} has no published version yet.")
-        self.root, self.version = root, version
+        self.root, self.version, self.is_new = root, version, is_new  # is_new: the call that returned it published it
         self.manifest: dict[str, Any] = layout.read_manifest(root / version)
 
     def __repr__(self) -> str:
@@ -39,6 +40,29 @@ class Library:
             found.insert(0, parent)
             parent = layout.read_manifest(self.root / parent)["parent"]
         return found
+
+    def at(self, version: str | int) -> Library:
+        """One of `versions`, by its number or name."""
+        if not (found := layout.find_version(kept := self.versions, version)):
+            span = f"{layout.number_of(kept[0])} to {layout.number_of(kept[-1])}"
+            raise LibraryError(f"There is no version {version} in {self.root}. Those that are kept are {span}.")
+        return Library(self.root, found)
+
+    def summary(self) -> dict[str, Any]:
+        """What the run that published this version did."""
+        names = (
+            "version",
+            "parent",
+            "created",
+            "work",
+            "reasons",
+            "counts",
+            "changes",
+            "resolved",
+            "warnings",
+            "seconds",
+        )
+        return {"library": str(self.root)} | {name: self.manifest.get(name) for name in names}
 
     @cached_property
     def model(self) -> Model:
@@ -55,6 +79,14 @@ class Library:
         return layout.table_parts(self.folder(table), columns)
 
     def table(self, name: str, columns: list[str] | None = None) -> pa.Table:
+        """People's labels show at once, though they are published only by the next run."""
+        if name not in ("topics", "hierarchy"):
+            return self.as_published(name, columns)
+        table = curated(self.as_published("hierarchy"), read_labels(self.root))
+        table = labelled_like(self.as_published(name), table) if name == "topics" else table
+        return table.select(columns or table.column_names)
+
+    def as_published(self, name: str, columns: list[str] | None = None) -> pa.Table:
         return pa.concat_tables(self.parts(name, columns))
 
     @property
@@ -72,6 +104,14 @@ class Library:
     @property
     def hierarchy(self) -> pa.Table:
         return self.table("hierarchy")
+
+    @property
+    def changes(self) -> pa.Table:
+        return self.table("changes")
+
+    @property
+    def topic_history(self) -> pa.Table:
+        return self.table("topic_history")
 
     def folder(self, table: str) -> Location:
         if table not in layout.TABLES:

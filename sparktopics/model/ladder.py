@@ -29,14 +29,14 @@ class Ladder:
             groups.insert(0, _parents(lower, upper)[groups[0]])
         return groups[:-1]
 
-    def columns(self, reading: Reading) -> dict[str, pa.Array]:
+    def columns(self, reading: Reading, ids: np.ndarray) -> dict[str, pa.Array]:
         """The dominant topic in each level's own model, by node id. These need not be one another's parents."""
         known = reading.take(np.flatnonzero(reading.is_ok))
-        bags, classes, next_id = known.documents.bags, [known.mixtures.firsts], sum(map(len, self.models))
+        bags, classes, first_place = known.documents.bags, [known.mixtures.firsts], sum(map(len, self.models))
         for lower, upper in pairwise(self.models):
-            bags, next_id = bags_of_topics(bags, lower.topic_of_term), next_id - len(upper)
-            classes.insert(0, next_id + upper.mixtures(bags).firsts)
-        return {"level_classes": reading.list_column(np.column_stack(classes))}
+            bags, first_place = bags_of_topics(bags, lower.topic_of_term), first_place - len(upper)
+            classes.insert(0, first_place + upper.mixtures(bags).firsts)
+        return {"level_classes": reading.list_column(ids[np.column_stack(classes)])}
 
 
 def _parents(lower: Topics, upper: Topics) -> Integers:

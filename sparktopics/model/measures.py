@@ -33,6 +33,11 @@ class Completion(NamedTuple):
         """exp(-mean of ln p(w | d)) over the unseen tokens; 1 if there are none."""
         return float(np.exp(-self.log_likelihoods(topics).sum() / max(self.unseen.sums().sum(), 1.0)))
 
+    def gain(self, topics: Topics, token_counts: Integers) -> float:
+        """How much better the topics predict an unseen token than the corpus's frequencies do, in nats."""
+        plain = self.unseen.values @ np.log(token_counts[self.unseen.columns] / token_counts.sum())
+        return float((self.log_likelihoods(topics).sum() - plain) / max(self.unseen.sums().sum(), 1.0))
+
 
 def coherence(top_terms: list[Integers], bags: Rows, width: int) -> NDArray[np.float64]:
     longest = max(map(len, top_terms))

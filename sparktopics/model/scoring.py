@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from sparktopics.errors import InputError
 from sparktopics.kernels.sparse import Floats
 from sparktopics.model.clusters import ClusterRule
+from sparktopics.model.identity import Ids
 from sparktopics.model.ladder import Ladder
 from sparktopics.model.reasons import Explainer
 from sparktopics.model.space import Reading, TopicSpace
@@ -56,6 +58,7 @@ class Model:
     clusters: ClusterRule | ZoneClusterRule
     tree: Tree
     languages: tuple[int, ...]  # those that it has enough documents in
+    ids: Ids
     ladder: Ladder | None = None  # of a bag-of-topics hierarchy
 
     @property
@@ -71,14 +74,14 @@ class Model:
 
         A text with no known term gets a row of NaN.
         """
-        bags = self.vocabulary.encode(self._tokens(texts)).bags
+        bags = self.vocabulary.encode(self.tokens_of(texts)).bags
         weights = self.topics.mixtures(bags).dense(len(self.topics))
         weights[bags.sizes == 0] = np.nan
         return weights
 
     def place(self, texts: Texts) -> pa.Table:
         """The columns that `sparktopics score` writes, less the id and the hash."""
-        return pa.table(self.columns(self._tokens(texts), are_members=False), schema=self.schema)
+        return pa.table(self.columns(self.tokens_of(texts), are_members=False), schema=self.schema)
 
     def columns(self, tokens: Tokens, are_members: bool) -> dict[str, pa.Array]:
         """The columns of `schema`. `are_members` says that the documents are those that the model was fitted to."""
@@ -86,16 +89,16 @@ class Model:
         cosines, clusters = self.space.cosines(reading, are_members), self.clusters.assign(reading)
         explainer = Explainer(self.vocabulary, self.topics, self.languages)
         return (
-            _reading_columns(reading)
-            | {"cluster": reading.column(clusters.astype(np.int32))}
+            _reading_columns(reading, self.ids.nodes)
+            | {"cluster": reading.column(self.ids.clusters[clusters])}
             | {"typicality": reading.column((cosines * self.clusters.topic_shares[clusters]).sum(1))}
-            | self.tree.columns(reading, cosines)
+            | self.tree.columns(reading, cosines, self.ids.nodes)
             | self.zones.columns(reading, self.topics.alpha)
             | explainer.columns(tokens, reading, *self.strays.judge(reading, cosines))
-            | (self.ladder.columns(reading) if self.ladder else {})
+            | (self.ladder.columns(reading, self.ids.nodes) if self.ladder else {})
         )
 
-    def _tokens(self, texts: Texts) -> Tokens:
+    def tokens_of(self, texts: Texts) -> Tokens:
         if isinstance(texts, str):
             raise InputError('Pass a list of texts, as in ["a text"], not one string.')
         items: list = texts.to_pylist() if isinstance(texts, pa.Array | pa.ChunkedArray) else list(texts)
@@ -109,15 +112,15 @@ class Model:
         return self.analyser.analyse(items)
 
 
-def _reading_columns(reading: Reading) -> dict[str, pa.Array]:
+def _reading_columns(reading: Reading, ids: NDArray[np.int32]) -> dict[str, pa.Array]:
     documents, mixtures = reading.documents, reading.mixtures
     is_empty = documents.token_count == 0
-    entries = pa.StructArray.from_arrays([mixtures.columns, mixtures.values], ["topic_id", "weight"])
+    entries = pa.StructArray.from_arrays([ids[mixtures.columns], mixtures.values], ["topic_id", "weight"])
     return {
         "language": pa.array(np.take(LANGUAGES, documents.language), mask=documents.language == NO_LANGUAGE),
         "status": pa.array(np.select([reading.is_ok, is_empty], ["ok", "empty"], "unknown_terms")),
         "token_count": pa.array(documents.token_count.astype(np.int32)),
         "known_share": pa.array(reading.known_share, mask=is_empty),
         "topics": pa.ListArray.from_arrays(mixtures.starts.astype(np.int32), entries, mask=pa.array(~reading.is_ok)),
-        "top_topic": reading.column(mixtures.firsts),
+        "top_topic": reading.column(ids[mixtures.firsts]),
     }

@@ -17,6 +17,7 @@ from sparktopics.model.grouping import (
     refine,
     surplus_for,
 )
+from sparktopics.model.identity import pair_up
 from sparktopics.model.topics import Topics, smoothing_for
 from sparktopics.model.vocabulary import Documents, Vocabulary
 from sparktopics.text.languages import language_groups
@@ -56,18 +57,18 @@ def _clusters_by_language(vectors: Rows, language: NDArray[np.int8], width: int,
     """A small language would pass for a single theme, so each gets clusters by the root of its size."""
     members = language_groups(language)
     if not 1 < len(members) <= count < len(language):
-        return _clusters(vectors, width, count, seed)
+        return clusters_of(vectors, width, count, seed)
     # Each next cluster goes to the language with the most weight for each that it has, and a document to spare.
     sizes, had = np.array([[len(rows)] for rows in members]), np.arange(count)
     claims = np.sqrt(sizes) / (had + 1e-9) * (had < sizes)
     seats = np.bincount(np.argsort(-claims, axis=None, kind="stable")[:count] // count)
     groups = np.zeros(len(language), np.int64)
     for rows, own, first in zip(members, seats.tolist(), starts_of(seats), strict=False):
-        groups[rows] = first + _clusters(vectors.take(rows), width, own, seed)
+        groups[rows] = first + clusters_of(vectors.take(rows), width, own, seed)
     return groups
 
 
-def _clusters(vectors: Rows, width: int, count: int, seed: int) -> Integers:
+def clusters_of(vectors: Rows, width: int, count: int, seed: int) -> Integers:
     points, surplus = vectors.matrix(width), surplus_for(count, vectors.height)
     picked = np.random.default_rng(seed).choice(vectors.height, surplus, replace=False)
     groups = fill_empty(*nearest(vectors, centroids_of(points[picked]), surplus), surplus)
@@ -77,20 +78,24 @@ def _clusters(vectors: Rows, width: int, count: int, seed: int) -> Integers:
     return refine(vectors, width, groups, min(count, surplus), rounds=2)
 
 
+def least_alike(clusters: Any, others: Any, vocabulary: Vocabulary) -> Integers:
+    """The clusters that are left when each of `others` has taken the one most like it. Both are sparse term counts."""
+    left, right = (_directions(counts, vocabulary).matrix(counts.shape[0]) for counts in (others, clusters))
+    return np.delete(np.arange(clusters.shape[0]), pair_up((left.T @ right).toarray())[1])
+
+
+def _directions(counts: Any, vocabulary: Vocabulary) -> Rows:
+    return centroids_of(counts.multiply(vocabulary.idf))
+
+
 def _seeded(clusters: Any, seeds: Seeds, bags: Rows, vectors: Rows, vocabulary: Vocabulary) -> Any:
-    """The labels' topics, then the clusters that are left when each label has replaced the one most like it."""
-    from scipy.optimize import linear_sum_assignment  # slow to import
-
-    def directions(counts: Any) -> Rows:
-        return centroids_of(counts.multiply(vocabulary.idf))
-
+    """The labels' topics, then the clusters that are least like them."""
     (count, width), labels = clusters.shape, len(seeds.names)
-    likeness = directions(seeds.counts).matrix(labels).T @ directions(clusters).matrix(count)
-    others = np.delete(np.arange(count), linear_sum_assignment(likeness.toarray(), maximize=True)[1])
+    others = least_alike(clusters, seeds.counts, vocabulary)
     # A label is brought to the sample's scale, but not below a mean topic's size, where smoothing would drown it.
     scale = np.clip(clusters.sum() / count / seeds.counts.sum(1), seeds.share, 1)
     counts = sparse.vstack([seeds.counts.multiply(scale[:, None]), clusters[others]]).tocsr()
     # A few labelled documents make a thin topic, so the unlabelled ones that are nearest to it join them.
     unlabelled = np.flatnonzero(~seeds.is_labelled)
-    groups = nearest(vectors.take(unlabelled), directions(counts), count)[0]
+    groups = nearest(vectors.take(unlabelled), _directions(counts, vocabulary), count)[0]
     return counts + group_sums(bags.take(unlabelled[groups < labels]).matrix(width), groups[groups < labels], count)

@@ -53,10 +53,21 @@ class Topics:
 
     def by_prevalence(self) -> "Topics":
         """The same topics, the most used first."""
-        order = np.argsort(-self.tokens, kind="stable")
+        return self.reordered(np.argsort(-self.tokens, kind="stable"))
+
+    def reordered(self, order: Integers) -> "Topics":
         columns = np.argsort(order).astype(np.int32)[self.counts.columns]
         names = self.names and tuple(self.names[topic] for topic in order)
         return replace(self, counts=self.counts._replace(columns=columns), alpha=self.alpha[order], names=names)
+
+    def mean_over_telling_terms(self, values: NDArray[Any], token_counts: Integers) -> NDArray[np.float64]:
+        """For each topic, the mean of the terms' `values`, weighted by how far each sets it apart from the corpus."""
+        _, topic, tokens = counts = self.counts
+        expected = self.tokens[topic] * (token_counts / token_counts.sum())[counts.owners]
+        weights = tokens * np.log((tokens / expected).clip(1))
+        return np.bincount(topic, weights * values[counts.owners], len(self)) / (
+            np.bincount(topic, weights, len(self)) + 1e-30
+        )
 
     @cached_property
     def topic_of_term(self) -> Integers:

@@ -12,12 +12,17 @@ from sparktopics.model.space import Reading
 
 @dataclass(frozen=True, eq=False)
 class Tree:
-    paths: NDArray[np.int32]  # K x depth: each topic's node ids, coarsest first, ending in its own
+    paths: NDArray[np.int32]  # K x depth: each topic's nodes, by their places, coarsest first, ending in its own
     is_background: NDArray[np.bool_]  # K; never all of them
 
     @property
     def depth(self) -> int:
         return self.paths.shape[1]
+
+    @property
+    def levels(self) -> list[int]:
+        """The number of nodes on each level above the topics."""
+        return [len(np.unique(nodes)) for nodes in self.paths.T[:-1]]
 
     def leaves(self, reading: Reading, cosines: Floats) -> NDArray[np.intp]:
         """At each level, take the child whose subject topics have most of the document."""
@@ -30,5 +35,5 @@ class Tree:
             weights *= nodes == ids[heaviest, None]
         return weights.argmax(1)
 
-    def columns(self, reading: Reading, cosines: Floats) -> dict[str, pa.Array]:
-        return {"path": reading.list_column(self.paths[self.leaves(reading, cosines)[reading.is_ok]])}
+    def columns(self, reading: Reading, cosines: Floats, ids: NDArray[np.int32]) -> dict[str, pa.Array]:
+        return {"path": reading.list_column(ids[self.paths[self.leaves(reading, cosines)[reading.is_ok]]])}

@@ -13,7 +13,7 @@ from sparktopics.kernels.sparse import Floats, Integers, Rows, count_pairs
 from sparktopics.text.tokens import Tokens
 
 #: In place of the number of a term that is not in the vocabulary.
-RARE, _TOO_COMMON = -1, -2
+RARE, TOO_COMMON = -1, -2
 
 
 class Documents(NamedTuple):
@@ -54,7 +54,7 @@ class Vocabulary:
 
     @cached_property
     def _numbers(self) -> dict[str, int]:
-        return dict(zip(self.terms, range(len(self)), strict=True)) | dict.fromkeys(self.too_common, _TOO_COMMON)
+        return dict(zip(self.terms, range(len(self)), strict=True)) | dict.fromkeys(self.too_common, TOO_COMMON)
 
     @cached_property
     def idf(self) -> Floats:
@@ -76,11 +76,26 @@ class Vocabulary:
         lookup = self._numbers.get
         return np.array([lookup(term, RARE) for term in terms], np.int32)
 
+    def rows_from(self, other: "Vocabulary", rows: Rows) -> Rows:
+        """`rows`, which has one for each term of `other`, with one for each of these terms instead."""
+        return Rows.stack([rows, Rows.empty(1)]).take(self._places_in(other))
+
+    def values_from(self, other: "Vocabulary", values: NDArray[Any]) -> NDArray[Any]:
+        return np.append(values, 0)[self._places_in(other)]
+
+    def _places_in(self, other: "Vocabulary") -> Integers:
+        """By term, or by display where the rules for terms have changed; past the end for a term that is not there."""
+        places = other.numbers_of(self.terms).astype(np.int64)
+        unmatched = np.delete(np.arange(len(other)), places[places >= 0])
+        by_display = {other.displays[place]: place for place in unmatched.tolist()}
+        places[places < 0] = [by_display.pop(self.displays[term], len(other)) for term in np.flatnonzero(places < 0)]
+        return places
+
     def encode(self, tokens: Tokens) -> Documents:
         numbers, size, height = self.numbers_of(tokens.terms), len(self), len(tokens.language)
         rare = np.flatnonzero(numbers == RARE)
         numbers[rare] = size + 1 + rare
-        numbers[numbers == _TOO_COMMON] = size
+        numbers[numbers == TOO_COMMON] = size
         counts = count_pairs(tokens.owners, numbers[tokens.term_of][tokens.words], height)
         rare_counts = counts.where(counts.columns > size)
         # Sorted, since the order of rare terms depends on the batch, and a sum's rounding on its order.

@@ -20,6 +20,7 @@ from sparktopics.evaluation.results import Evaluation
 from sparktopics.library.reading import Library
 from sparktopics.model.measures import mean_of_known
 from sparktopics.pipeline.sources import Source, columns_of, open_source, reading_settings
+from sparktopics.pipeline.writing import published_documents
 from sparktopics.progress import Progress
 from sparktopics.settings import Layer, Settings
 from sparktopics.spark.failures import explained_failures
@@ -47,13 +48,13 @@ def evaluate(
         key, *content = columns_in_use(settings)
         present = {name.lower() for name in columns_of(spark, truth)}
         has_text = {"text_column", "tokens_column"} & set(given) or all(c.name.lower() in present for c in content)
-        documents, _ = open_source(spark, truth, [key, *(content if has_text else ()), *classes])
+        documents = open_source(spark, truth, [key, *(content if has_text else ()), *classes])
         roles: list[str] = [column.role for column in classes]
         for role in roles:
             find_classes(documents, role)
     with progress.stage("measure"):
         groupings = groupings_of(library.model, library.clusters, library.hierarchy)
-        published = spark.read.parquet(library.folder("documents").pattern)
+        published = published_documents(spark, library)
         measure = _by_text if has_text else _by_id
         counts, fits, tables = measure(documents, published, library, settings, groupings, roles)
     rows = [

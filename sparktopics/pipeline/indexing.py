@@ -1,127 +1,217 @@
-"""The main job: from documents to a published version."""
+"""The main job: from tonight's documents to a published version, by as little work as they call for."""
 
+import hashlib
 from contextlib import ExitStack
-from typing import Any, NamedTuple
+from dataclasses import asdict, dataclass
+from typing import Any
 
-import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
 
-from sparktopics.corpus.placing import KEYS, place_blocks
-from sparktopics.library.model_files import write_model
-from sparktopics.library.publishing import Draft, drafting, published
+from sparktopics.arrow import with_columns
+from sparktopics.corpus.columns import columns_in_use
+from sparktopics.corpus.difference import Difference, compared
+from sparktopics.corpus.feeds import feed_between
+from sparktopics.corpus.files import Export
+from sparktopics.corpus.partitioning import spread_out
+from sparktopics.corpus.placing import key_columns, place_blocks, place_texts
+from sparktopics.errors import HeldBack
+from sparktopics.evaluation.drift import Arrivals, Drift
+from sparktopics.library.layout import FORMAT_VERSION, json_bytes
+from sparktopics.library.model_files import copy_model, write_model
+from sparktopics.library.publishing import Draft, Run, drafting, published
 from sparktopics.library.reading import Library
-from sparktopics.model.scoring import Model
-from sparktopics.model.topics import Topics
-from sparktopics.pipeline import preparing
-from sparktopics.pipeline.sources import Source, settings_for
-from sparktopics.progress import Progress
-from sparktopics.settings import Layer, Settings, idle_settings
-from sparktopics.spark.checkpoints import Checkpoints
+from sparktopics.pipeline import fitting, gate, preparing
+from sparktopics.pipeline.planning import Plan, plan_for_settings
+from sparktopics.pipeline.sources import Source, export_of, open_export, settings_for
+from sparktopics.pipeline.writing import Tables, has_new_labels, published_documents, write_version
+from sparktopics.progress import Progress, log
+from sparktopics.settings import Layer, RunOptions, Settings, idle_settings, split_run_options
 from sparktopics.spark.failures import explained_failures
-from sparktopics.spark.scopes import broadcast
-from sparktopics.stages.clustering import Clustering, check_cluster_count, fit_clusters
-from sparktopics.stages.hierarchy import Hierarchy, fit_hierarchy
-from sparktopics.stages.strays import fit_strays
-from sparktopics.stages.survey import take_survey
-from sparktopics.stages.tables import take_census, topics_table, typical_documents
+from sparktopics.spark.scopes import broadcast, cached
+from sparktopics.stages.clustering import check_cluster_count
 from sparktopics.storage.hadoop import locate
-from sparktopics.training.ladder import train_ladder
-from sparktopics.training.loop import train
-from sparktopics.training.schedule import automatic_topics, resolve_levels
+from sparktopics.storage.location import Location
+from sparktopics.training.journal import Journal
+from sparktopics.training.schedule import resolve_levels
+from sparktopics.version import VERSION
 
-STAGES = (*preparing.STAGES, "train", "survey", "strays", "clusters", "hierarchy", "zones", "write")
-
-
-class _Fitted(NamedTuple):
-    model: Model
-    topics: pa.Table
-    clustering: Clustering
-    hierarchy: Hierarchy
+STAGES = (*preparing.STAGES, *fitting.STAGES, "write")
+_ROWS_PER_FILE = 100_000
 
 
 @explained_failures()
 def build(spark: SparkSession, source: Source, library: str, given: Layer, progress: Progress) -> Library:
-    root = locate(spark, library)
+    """The current version afterwards. Its `is_new` says whether this run published it."""
+    root, (given, options) = locate(spark, library), split_run_options(given)
     parent = published(root)
     settings = settings_for(parent, given)
     for name in idle_settings(settings, given):
         progress.warn(f"{name} has no effect with the chosen {name.partition('.')[0]}.method.")
+    plan = plan_for_settings(parent, settings, options.refit) if parent else Plan("build", ["the library is new"])
+    try:
+        with progress.stage("read"):
+            export = export_of(spark, source)
+            gate.enforce(gate.of_export(export, parent.manifest if parent else {}), options.force, progress)
+            documents = open_export(spark, source, export, columns_in_use(settings))
+    except HeldBack as error:
+        _record_if_library(parent, error)
+        raise
+    job = _Job(source, export, documents, root, parent, settings, options, progress)
+    return job.follow(parent, plan) if parent else job.rebuild(plan, None)
 
-    with ExitStack() as scope:
-        ready = scope.enter_context(preparing.prepared(spark, source, settings, progress))
-        corpus = ready.corpus
-        topics = (
-            automatic_topics(corpus, settings, ready.language_shares) if settings.topics == "auto" else settings.topics
-        )
-        levels = resolve_levels(settings, topics)
-        check_cluster_count(settings, corpus.documents)
 
-        draft = scope.enter_context(drafting(root, parent))
+def _record_if_library(parent: Library | None, error: HeldBack) -> None:
+    if parent:
+        Run(parent.root).record(error.outcome, None, str(error))
+
+
+@dataclass(frozen=True)
+class _Job:
+    source: Source
+    export: Export
+    documents: DataFrame
+    root: Location
+    parent: Library | None
+    settings: Settings
+    options: RunOptions
+    progress: Progress
+
+    def follow(self, parent: Library, plan: Plan) -> Library:
+        former, count = published_documents(self.documents.sparkSession, parent), parent.manifest["counts"]["documents"]
+        with ExitStack() as scope:
+            with self.progress.stage("read"):
+                difference = scope.enter_context(compared(self.documents, former, count, self.settings.id_column))
+                arrivals = None if "tokens_column" in plan.changed else _arrivals(difference, parent)
+            try:
+                gate.enforce(
+                    gate.of_difference(difference, arrivals, self.settings.gate), self.options.force, self.progress
+                )
+            except HeldBack as error:
+                _record_if_library(parent, error)
+                raise
+            drift = _drift_of(parent).after(difference.touched, arrivals, parent.model)
+            if self.options.refit == "auto" and (difference.touched or "drift" in plan.changed):
+                plan = plan.at_least("refit", drift.reasons(parent.model, self.settings.drift))
+            if self.options.refit == "auto" and (labels := _unseeded(difference, parent, plan)):
+                plan = plan.at_least("refit", [f"the expert label {labels[0]!r} is new"])
+            if not (plan.reasons or difference.touched or has_new_labels(parent)):
+                Run(self.root).record("unchanged", parent.version)
+                return parent
+            if parent.manifest["format_version"] < FORMAT_VERSION or former.columns[2:] != _columns(
+                parent, self.settings
+            ):
+                plan = plan.at_least("restage", ["the documents table gets other columns"])
+            if plan.work == "update":
+                return self.update(parent, plan, difference, drift)
+        return self.rebuild(plan, drift)
+
+    def update(self, parent: Library, plan: Plan, difference: Difference, drift: Drift) -> Library:
+        """Place the added and changed documents. The others keep their rows, and the model stays."""
+        with ExitStack() as scope:
+            draft = self._begin(scope, plan)
+            with self.progress.stage("write"):
+                model = scope.enter_context(broadcast(self.documents.sparkSession.sparkContext, parent.model))
+                spread = spread_out(difference.arrivals, self.settings, difference.added + difference.changed)
+                placed = place_texts(spread.rows, parent.model.schema, lambda: model.value, are_members=False)
+                placed = scope.enter_context(cached(placed))
+                documents = difference.former_rows(are_untouched=True).unionByName(placed)
+                feed = feed_between(difference.former_rows(are_untouched=False), placed)
+                files = max(-(-difference.documents // _ROWS_PER_FILE), 2)
+                facts = write_version(
+                    draft, parent, documents.coalesce(files), Tables.kept(parent, parent), self.progress, feed
+                )
+                copy_model(parent, draft.folder)
+            facts["counts"] = parent.manifest["counts"] | facts["counts"]
+            return self._publish(draft, plan, drift, parent.manifest | {"history": []} | facts)
+
+    def rebuild(self, plan: Plan, drift: Drift | None) -> Library:
+        """Read every document, fit the model or its stages again, and place them all."""
+        spark, parent, settings, progress = self.documents.sparkSession, self.parent, self.settings, self.progress
+        kept = parent if plan.work == "restage" else None
+        with ExitStack() as scope:
+            ready = scope.enter_context(preparing.prepared(self.documents, settings, progress, kept))
+            check_cluster_count(settings, ready.corpus.documents)
+            if kept:
+                resolve_levels(settings, len(kept.model.topics))
+            draft = self._begin(scope, plan)
+            journal = Journal(spark, draft.work / self._key(ready, plan))
+            fitted = fitting.fit(ready, parent, plan, drift.touched if drift else 0, settings, progress, journal)
+            if drift and plan.trains and not plan.changed:
+                gate.enforce(gate.of_fit(fitted.drift.fit, drift.fit), self.options.force, progress)
+            draft.check_parent()
+            with progress.stage("write"), broadcast(spark.sparkContext, fitted.model) as model:
+                keys, schema = ready.spread.rows.select(key_columns(ready.spread.rows)).schema, fitted.model.schema
+                placed = place_blocks(ready.tokenised, keys, schema, lambda: model.value, are_members=True)
+                facts = write_version(
+                    draft, parent, placed.withColumnRenamed("label", "expert_label"), fitted.tables, progress
+                )
+                facts["model_checksums"] = write_model(draft.folder / "model", fitted.model)
+            corpus = ready.corpus
+            facts["counts"] |= {"terms": len(corpus.vocabulary), "tokens": corpus.tokens, "nonzeros": corpus.nonzeros}
+            return self._publish(draft, plan, drift if drift and kept else fitted.drift, fitted.facts | facts)
+
+    def _begin(self, scope: ExitStack, plan: Plan) -> Draft:
+        log.info("%s: %s", plan.work, "; ".join(plan.reasons) or "the model still fits")
+        draft = scope.enter_context(drafting(self.root, self.parent))
         scope.enter_context(explained_failures())  # so that the draft records the short message
-        checkpoints = Checkpoints(spark, draft.scratch)
-        with progress.stage("train"):
-            training = train(corpus, topics, settings, progress, checkpoints)
-        fitted = _fit_stages(ready, training.topics.by_prevalence(), settings, progress, checkpoints)
-        with progress.stage("write"), broadcast(spark.sparkContext, fitted.model) as model:
-            keys = ready.spread.rows.select(KEYS).schema
-            placed = place_blocks(ready.tokenised, keys, fitted.model.schema, lambda: model.value, are_members=True)
-            written = _write(draft, placed, fitted)
+        return draft
 
-        clusters = len(fitted.model.clusters)
-        written["counts"] |= {"terms": len(corpus.vocabulary), "tokens": corpus.tokens, "nonzeros": corpus.nonzeros}
-        return draft.publish(
-            {
-                "settings": settings.model_dump(mode="json"),
-                "resolved": {"topics": topics, "clusters": clusters, "levels": levels} | ready.resolved,
-                "id_counters": {"node": topics + sum(levels), "cluster": clusters},
-                "input_files": ready.files,
-                "converged": training.converged,
-                "history": [record._asdict() for record in training.history],
-                "zoning": fitted.model.zones.shape,
-                "warnings": progress.warnings,
-                "seconds": progress.seconds,
-            }
-            | written
-        )
+    def _key(self, ready: preparing.Prepared, plan: Plan) -> str:
+        """Of all that a training's result depends on, besides the parent version."""
+        analyser = ready.analyser and [ready.analyser.fingerprint(), sorted(ready.analyser.stop_words)]
+        facts = [
+            VERSION,
+            self.settings.model_dump(mode="json"),
+            plan.work,
+            ready.spread.documents,
+            ready.digest,
+            analyser,
+        ]
+        return hashlib.sha256(json_bytes(facts)).hexdigest()[:16]
 
-
-def _fit_stages(
-    ready: preparing.Prepared, topics: Topics, settings: Settings, progress: Progress, checkpoints: Checkpoints
-) -> _Fitted:
-    corpus = ready.corpus
-    with progress.stage("survey"):
-        survey = take_survey(corpus, topics, settings)
-    with progress.stage("strays"):
-        strays, is_stray = fit_strays(survey, settings)
-    with progress.stage("clusters"):
-        clustering = fit_clusters(survey, is_stray, settings)
-    with progress.stage("hierarchy"):
-        ladder = train_ladder(corpus, topics, settings, progress, checkpoints)
-        hierarchy = fit_hierarchy(survey, settings, ladder)
-    with progress.stage("zones"):
-        table = topics_table(survey, [hierarchy.descriptions[topic] for topic in range(len(topics))])
-    model = Model(
-        ready.analyser,
-        corpus.vocabulary,
-        topics,
-        survey.space,
-        survey.zones,
-        strays,
-        clustering.rule,
-        hierarchy.tree,
-        survey.languages,
-        ladder,
-    )
-    return _Fitted(model, table, clustering, hierarchy)
+    def _publish(self, draft: Draft, plan: Plan, drift: Drift, facts: dict[str, Any]) -> Library:
+        later = export_of(self.documents.sparkSession, self.source)
+        gate.enforce(gate.of_later_export(self.export, later), self.options.force, self.progress)
+        run = {
+            "work": plan.work,
+            "reasons": plan.reasons,
+            "restored": None,
+            "settings": self.settings.model_dump(mode="json"),
+            "input_files": self.export.listing,
+            "input_marked_done": self.export.is_marked_done,
+            "drift": asdict(drift),
+            "warnings": self.progress.warnings,
+            "seconds": self.progress.seconds,
+        }
+        return draft.publish(facts | run)
 
 
-def _write(draft: Draft, documents: DataFrame, fitted: _Fitted) -> dict[str, Any]:
-    """Returns the manifest's counts and checksums."""
-    folder = draft.folder / "documents"
-    documents.write.parquet(folder.uri)
-    written = documents.sparkSession.read.schema(documents.schema).parquet(folder.pattern)
-    census, typical = take_census(written, fitted.model), typical_documents(written, len(fitted.model.clusters))
-    draft.write_table("topics", fitted.topics)
-    draft.write_table("clusters", fitted.clustering.table(census.cluster_sizes, typical))
-    draft.write_table("hierarchy", fitted.hierarchy.table(census.leaf_sizes))
-    return {"counts": census.counts, "model_checksums": write_model(draft.folder / "model", fitted.model)}
+def _columns(library: Library, settings: Settings) -> list[str]:
+    return [*(["expert_label"] if settings.label_column else []), *library.model.schema.names]
+
+
+def _arrivals(difference: Difference, parent: Library) -> Arrivals | None:
+    if not difference.added + difference.changed:
+        return None
+    sample, weight = difference.sample()
+    if not len(sample):
+        return None
+    tokens = parent.model.tokens_of(sample["content"])
+    return Arrivals(tokens, with_columns(sample, parent.model.columns(tokens, are_members=False)), weight)
+
+
+def _unseeded(difference: Difference, parent: Library, plan: Plan) -> list[str]:
+    """A label that tonight's documents bring, and that names no topic."""
+    if plan.trains or "label" not in difference.marked.columns:
+        return []
+    names = [name for name in parent.model.topics.names if name is not None]
+    return [
+        row.label for row in difference.arrivals.select("label").dropna().where(~F.col("label").isin(names)).take(1)
+    ]
+
+
+def _drift_of(library: Library) -> Drift:
+    """Format 1 kept no measures to compare with, so only the share of changed documents counts."""
+    stored = library.manifest.get("drift")
+    return Drift(**stored) if stored else Drift(library.manifest["counts"]["documents"], fit=0, unknown_share=1)

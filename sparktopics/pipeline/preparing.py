@@ -6,17 +6,16 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
 
 from sparktopics.corpus.blocks import Corpus, encoded
 from sparktopics.corpus.classes import find_classes
-from sparktopics.corpus.columns import columns_in_use
 from sparktopics.corpus.partitioning import Spread, spread_out
 from sparktopics.corpus.terms import choose_vocabulary
 from sparktopics.corpus.tokenising import MOST_COPIES, sample_tokens, tokenise
 from sparktopics.errors import InputError
+from sparktopics.library.reading import Library
 from sparktopics.model.phrases import find_phrases
-from sparktopics.pipeline.sources import Source, open_source
 from sparktopics.progress import Progress
 from sparktopics.settings import Settings
 from sparktopics.spark.scopes import cached
@@ -33,45 +32,69 @@ class Prepared(NamedTuple):
     analyser: Analyser | None
     spread: Spread
     tokenised: DataFrame
-    files: list[dict[str, Any]]
+    digest: int  # of the texts and labels
     language_shares: list[float]
     resolved: dict[str, Any]  # what the automatic settings have become so far
 
 
+class _Tokenised(NamedTuple):
+    blocks: DataFrame
+    documents: int  # those that count
+    tokens: int
+    digest: int
+
+    def sample(self) -> Tokens:
+        return sample_tokens(self.blocks, self.documents, self.tokens)
+
+
 @contextmanager
-def prepared(spark: SparkSession, source: Source, settings: Settings, progress: Progress) -> Iterator[Prepared]:
-    analyser = None if settings.tokens_column else Analyser.standard(settings.language)
+def prepared(
+    documents: DataFrame, settings: Settings, progress: Progress, kept: Library | None = None
+) -> Iterator[Prepared]:
+    """From `select_columns`' rows. Text rules and vocabulary are chosen afresh, unless a library's are `kept`."""
     with ExitStack() as scope:
         with progress.stage("read"):
-            documents, files = open_source(spark, source, columns_in_use(settings))
             spread = spread_out(documents, settings)
             if not spread.documents:
                 raise InputError("There is no usable text: the input has no rows.")
             classes = _classes(documents, settings) if settings.label_column else ()
-        with progress.stage("tokenise"):
+
+        def tokenised_by(analyser: Analyser | None) -> _Tokenised:
             copies = MOST_COPIES if settings.min_df == "auto" else max(MOST_COPIES, settings.min_df)
-            tokenised, counted, sample = _tokenised(spread, analyser, copies, scope)
+            blocks = scope.enter_context(cached(tokenise(spread.rows, analyser, copies)))
+            return _Tokenised(blocks, *blocks.groupBy().sum("documents", "tokens", "digest").collect()[0])
+
+        with progress.stage("tokenise"):
+            analyser = (
+                kept.model.analyser
+                if kept
+                else None
+                if settings.tokens_column
+                else Analyser.standard(settings.language)
+            )
+            tokenised = tokenised_by(analyser)
+            sample = tokenised.sample() if analyser and not kept else None
             if analyser and sample and (notices := find_notices(sample)):
-                tokenised.unpersist()
-                analyser = replace(analyser, notices=notices)
-                tokenised, counted, sample = _tokenised(spread, analyser, copies, scope)
-            vocabulary, min_df, max_df = choose_vocabulary(tokenised, counted, settings)
-            vocabulary = replace(vocabulary, phrases=find_phrases(sample, vocabulary) if sample else ())
+                tokenised.blocks.unpersist()
+                tokenised = tokenised_by(analyser := replace(analyser, notices=notices))
+                sample = tokenised.sample()
+            if kept:
+                vocabulary, min_df, max_df = (
+                    kept.model.vocabulary,
+                    *map(kept.manifest["resolved"].get, ("min_df", "max_df")),
+                )
+            else:
+                vocabulary, min_df, max_df = choose_vocabulary(tokenised.blocks, tokenised.documents, settings)
+                vocabulary = replace(vocabulary, phrases=find_phrases(sample, vocabulary) if sample else ())
         with progress.stage("encode"):
-            corpus = scope.enter_context(encoded(tokenised, vocabulary, classes))
+            corpus = scope.enter_context(encoded(tokenised.blocks, vocabulary, classes))
         resolved = {"partitions": spread.partitions, "min_df": min_df, "max_df": max_df}
-        worded = sample.language[sample.sizes > 0] if sample else np.zeros(0, np.int8)
-        shares = [len(rows) / len(worded) for rows in language_groups(worded)] if len(worded) else [1.0]
-        yield Prepared(corpus, analyser, spread, tokenised, files, shares, resolved)
+        yield Prepared(corpus, analyser, spread, tokenised.blocks, tokenised.digest, _language_shares(sample), resolved)
 
 
-def _tokenised(
-    spread: Spread, analyser: Analyser | None, copies: int, scope: ExitStack
-) -> tuple[DataFrame, int, Tokens | None]:
-    """The cached blocks; how many of their documents count; and a sample, unless tokens are taken as they are."""
-    tokenised = scope.enter_context(cached(tokenise(spread.rows, analyser, copies)))
-    ((documents, tokens),) = tokenised.groupBy().sum("documents", "tokens").collect()
-    return tokenised, documents, sample_tokens(tokenised, documents, tokens) if analyser else None
+def _language_shares(sample: Tokens | None) -> list[float]:
+    worded = sample.language[sample.sizes > 0] if sample else np.zeros(0, np.int8)
+    return [len(rows) / len(worded) for rows in language_groups(worded)] if len(worded) else [1.0]
 
 
 def _classes(documents: DataFrame, settings: Settings) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from sparktopics.progress import Progress
 from sparktopics.settings import Layer
 from sparktopics.spark.failures import explained_failures
 from sparktopics.storage.hadoop import locate
+from sparktopics.storage.location import Location
 
 STAGES = ("read", "score")
 
@@ -22,20 +23,26 @@ def score(spark: SparkSession, source: Source, library: Library, given: Layer) -
     settings = reading_settings(library, given, "scoring")
     model = library.model
     check_content(model, settings)
-    documents, _ = open_source(spark, source, columns_in_use(settings))
-    return place_texts(spread_out(documents, settings).rows, lambda: model, are_members=False)
+    documents = open_source(spark, source, columns_in_use(settings))
+    return place_texts(spread_out(documents, settings).rows, model.schema, lambda: model, are_members=False)
 
 
 @explained_failures()
 def score_to_folder(
     spark: SparkSession, source: Source, library: str, output: str, given: Layer, progress: Progress
 ) -> None:
-    opened, folder = Library(locate(spark, library)), locate(spark, output)
-    if not folder.is_vacant():
-        raise InputError(f"The output {folder} is not an empty folder, so nothing will be written there.")
-    if folder.is_within(opened.root):
-        raise InputError(f"The output {folder} is inside the library, which scoring never changes.")
+    opened = Library(locate(spark, library))
+    folder = vacant_output(spark, output, opened)
     with progress.stage("read"):
         placed = score(spark, source, opened, given)
     with progress.stage("score"):
         placed.write.mode("append").parquet(folder.uri)
+
+
+def vacant_output(spark: SparkSession, name: str, library: Library) -> Location:
+    folder = locate(spark, name)
+    if not folder.is_vacant():
+        raise InputError(f"The output {folder} is not an empty folder, so nothing will be written there.")
+    if folder.is_within(library.root):
+        raise InputError(f"The output {folder} is inside the library, which this command never changes.")
+    return folder

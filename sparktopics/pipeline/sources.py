@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Sequence
-from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 
 from sparktopics.corpus.columns import Wanted, select_columns
-from sparktopics.corpus.files import InputFile, column_names, find_files, read_documents
+from sparktopics.corpus.files import Export, column_names, find_export, read_documents
 from sparktopics.errors import InputError, SettingsError
 from sparktopics.library.reading import Library
+from sparktopics.progress import log
 from sparktopics.settings import Layer, Settings, flatten, overlay, validate
 
 PathName = str | os.PathLike[str]
@@ -18,25 +18,34 @@ Source = DataFrame | PathName | Sequence[PathName]
 _FOR_READING = ("id_column", "text_column", "tokens_column", "partitions")
 
 
-def open_source(
-    spark: SparkSession, source: Source, wanted: Sequence[Wanted]
-) -> tuple[DataFrame, list[dict[str, Any]]]:
-    """The documents, and the files that they come from."""
+def export_of(spark: SparkSession, source: Source) -> Export:
+    """A DataFrame has no files."""
     if isinstance(source, DataFrame):
-        return select_columns(source, wanted), []
-    files = _files_of(spark, source)
-    return read_documents(spark, files, wanted), [{"path": str(file.location), "bytes": file.size} for file in files]
-
-
-def columns_of(spark: SparkSession, source: Source) -> list[str]:
-    return source.columns if isinstance(source, DataFrame) else column_names(_files_of(spark, source)[0])
-
-
-def _files_of(spark: SparkSession, source: PathName | Sequence[PathName]) -> list[InputFile]:
+        return Export([], [], is_marked_done=False)
     names = [source] if isinstance(source, str | os.PathLike) else source
     if not isinstance(names, Sequence) or not all(isinstance(name, str | os.PathLike) for name in names):
         raise InputError(f"The input must be a Spark DataFrame or paths, but its type is {type(source).__name__}.")
-    return find_files(spark, [os.fspath(name) for name in names])
+    return find_export(spark, [os.fspath(name) for name in names])
+
+
+def open_export(spark: SparkSession, source: Source, export: Export, wanted: Sequence[Wanted]) -> DataFrame:
+    if isinstance(source, DataFrame):
+        return select_columns(source, wanted)
+    return read_documents(spark, export.files, wanted)
+
+
+def open_source(spark: SparkSession, source: Source, wanted: Sequence[Wanted]) -> DataFrame:
+    """For jobs that have no quality gate."""
+    export = export_of(spark, source)
+    if export.unfinished:
+        log.warning("The input may still be being written, as %s shows.", export.unfinished[0])
+    return open_export(spark, source, export, wanted)
+
+
+def columns_of(spark: SparkSession, source: Source) -> list[str]:
+    if isinstance(source, DataFrame):
+        return source.columns
+    return [name for file in export_of(spark, source).files[:1] for name in column_names(file)]
 
 
 def settings_for(library: Library | None, given: Layer) -> Settings:

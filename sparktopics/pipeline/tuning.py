@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from pyspark.sql import SparkSession
 
+from sparktopics.corpus.columns import columns_in_use
 from sparktopics.evaluation.comparison import compare
 from sparktopics.evaluation.results import Tuning
 from sparktopics.pipeline import preparing
-from sparktopics.pipeline.sources import Source
+from sparktopics.pipeline.sources import Source, open_source
 from sparktopics.progress import Progress
 from sparktopics.settings import Layer, validate
 from sparktopics.spark.failures import explained_failures
@@ -26,5 +27,6 @@ def tune(
     progress: Progress,
 ) -> Tuning:
     settings = validate(given | {"topics": "auto"})
-    with preparing.prepared(spark, source, settings, progress) as ready, progress.stage("compare"):
+    documents = open_source(spark, source, columns_in_use(settings))
+    with preparing.prepared(documents, settings, progress) as ready, progress.stage("compare"):
         return Tuning(list(compare(ready.corpus, models, sorted(counts), seeds, settings)))

@@ -34,6 +34,28 @@ def summary(library: Library) -> str:
     return f"{library.root / library.version}: {documents}, {counts['terms']:,} terms, {found}"
 
 
+def outcome(library: Library) -> str:
+    """Of the run that returned it."""
+    if not library.is_new:
+        return f"Nothing has changed since {summary(library)}"
+    return f"Published {summary(library)}" + (f"; {_changes(library)}" if library.manifest["parent"] else "")
+
+
+def _changes(library: Library) -> str:
+    counts = library.manifest.get("changes")
+    return f"{sum(counts.values()) - counts['deleted']:,} upserts, {counts['deleted']:,} deletes" if counts else ""
+
+
+def versions(kept: list[Library]) -> Table:
+    table = table_of("Versions", "version", "created", ">documents", ">topics", "work", "changes", "why")
+    for each in kept:
+        facts, name = each.manifest, each.version.partition("/")[2] + (" (current)" if each is kept[-1] else "")
+        sizes = f"{facts['counts']['documents']:,}", f"{facts['resolved']['topics']:,}"
+        why = "; ".join(facts.get("reasons", ()))
+        table.add_row(*map(plain, (name, facts["created"], *sizes, facts.get("work", "build"), _changes(each), why)))
+    return table
+
+
 def show(library: Library, console: Console) -> None:
     console.print(plain(summary(library), "bold"), soft_wrap=True)
     topics = library.topics.to_pylist()
@@ -85,6 +107,7 @@ def _tree(library: Library, topics: list[dict[str, Any]]) -> Tree:
             number = node["node_id"]
             size = "background" if number in background else f"{node['size']:,}"
             label = plain(node["label"], "bold" if children[number] else "")
+            size += ", label needs review" * node["needs_review"]
             grow(branch.add(Text.assemble((f"{number} ", "dim"), label, (f" ({size})", "dim"))), number)
         return branch
 

@@ -15,7 +15,10 @@ def background_topics(shares: Any, topics: Topics, vocabulary: Vocabulary) -> ND
     together, weight = (shares.T @ shares).toarray(), shares.sum(0)
     is_used = weight > 0
     part = together.diagonal() / np.maximum(weight, 1e-30)  # of its documents that a topic usually takes
-    telling, commonness = _divergence_of_company(together), _commonness(topics, vocabulary)
+    telling = _divergence_of_company(together)
+    commonness = topics.mean_over_telling_terms(
+        vocabulary.document_counts / vocabulary.documents, vocabulary.token_counts
+    )
     usual_part, usual_telling, usual_commonness = (np.median(sign[is_used]) for sign in (part, telling, commonness))
 
     is_thin = (part < 0.85 * usual_part) & (telling < 0.25 * usual_telling)
@@ -32,12 +35,3 @@ def _divergence_of_company(together: NDArray[np.float64]) -> NDArray[np.float64]
     np.fill_diagonal(anywhere, 0)
     company, usual = ((m + 1e-9) / (m + 1e-9).sum(1, keepdims=True) for m in (together, anywhere))
     return (company * np.log(company / usual)).sum(1)
-
-
-def _commonness(topics: Topics, vocabulary: Vocabulary) -> NDArray[np.float64]:
-    """The mean share of documents that have the terms which set a topic apart."""
-    _, topic, tokens = counts = topics.counts
-    expected = topics.tokens[topic] * (vocabulary.token_counts / vocabulary.tokens)[counts.owners]
-    excess = tokens * np.log((tokens / expected).clip(1))
-    reach = (vocabulary.document_counts / vocabulary.documents)[counts.owners]
-    return np.bincount(topic, excess * reach, len(topics)) / (np.bincount(topic, excess, len(topics)) + 1e-30)

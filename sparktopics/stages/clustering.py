@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from sparktopics.errors import SettingsError
 from sparktopics.kernels.sparse import Floats, Integers
 from sparktopics.model.clusters import ClusterRule
-from sparktopics.model.grouping import (
-    group_sums,
-    largest_first,
-)
+from sparktopics.model.grouping import group_sums, largest_first
+from sparktopics.model.identity import Ids
 from sparktopics.model.labels import Description, describe
 from sparktopics.model.zone_rules import ZoneClusterRule
 from sparktopics.settings import Settings
-from sparktopics.stages.fields import automatic_clusters, find_fields
+from sparktopics.stages.fields import automatic_clusters, by_terms, find_fields
+from sparktopics.stages.inherited_clusters import inherited_groups
+from sparktopics.stages.succession import Heritage
 from sparktopics.stages.survey import Survey
 from sparktopics.stages.zone_clustering import fit_centres
 
@@ -29,19 +29,17 @@ class Clustering(NamedTuple):
     rule: ClusterRule | ZoneClusterRule
     descriptions: list[Description]
 
-    def table(self, sizes: Integers, typical_documents: pa.Array) -> pa.Table:
+    def table(self, ids: Ids) -> pa.Table:
         top_topics = []
         for shares in self.rule.topic_shares:
             heaviest = np.argsort(-shares, kind="stable")[:_TOP_TOPICS]
-            top_topics.append(heaviest[shares[heaviest] >= np.clip(shares.max(), 1e-9, _LEAST_TOPIC_SHARE)])
+            top_topics.append(ids.nodes[heaviest[shares[heaviest] >= np.clip(shares.max(), 1e-9, _LEAST_TOPIC_SHARE)]])
         return pa.table(
             {
-                "cluster": pa.array(range(len(self.rule)), pa.int32()),
+                "cluster": ids.clusters,
                 "label": [description.label for description in self.descriptions],
-                "size": sizes,
                 "top_terms": pa.array([d.top_terms for d in self.descriptions], pa.list_(pa.string())),
                 "top_topics": pa.array(top_topics, pa.list_(pa.int32())),
-                "typical_documents": typical_documents,
             }
         )
 
@@ -51,15 +49,22 @@ def check_cluster_count(settings: Settings, documents: int) -> None:
         raise SettingsError(f"clusters is {settings.clusters}, but only {documents:,} documents have usable text.")
 
 
-def fit_clusters(survey: Survey, is_stray: NDArray[np.bool_], settings: Settings) -> Clustering:
+def fit_clusters(
+    survey: Survey, is_stray: NDArray[np.bool_], settings: Settings, heritage: Heritage | None = None
+) -> Clustering:
     """Strays do not shape the clusters, unless too few documents would be left."""
     check_cluster_count(settings, len(is_stray))
     can_spare = (~is_stray).sum() >= (1 if settings.clusters == "auto" else settings.clusters)
     rows = np.flatnonzero(~is_stray | (not can_spare))
     sample, width = survey.sample.take(rows), len(survey.vocabulary)
-    count = (
-        min(automatic_clusters(survey, settings.seed), len(rows)) if settings.clusters == "auto" else settings.clusters
-    )
+    given = None if settings.clusters == "auto" else settings.clusters
+    inherited = inherited_groups(survey, rows, heritage, given) if heritage else None
+    if inherited is not None:
+        count = int(inherited.max()) + 1
+    else:
+        count = given or min(
+            len(heritage.model.clusters) if heritage else automatic_clusters(survey, settings.seed), len(rows)
+        )
 
     def mean_mixtures(groups: Integers) -> Floats:
         sizes = np.maximum(np.bincount(groups, minlength=count), 1)
@@ -70,7 +75,11 @@ def fit_clusters(survey: Survey, is_stray: NDArray[np.bool_], settings: Settings
         centres, owners, groups = fit_centres(survey.gamma.above_low(sample), count, chosen, settings.seed)
         rule = ZoneClusterRule(survey.gamma, chosen.treatment, centres, owners, mean_mixtures(groups))
     else:
-        found, weights = find_fields(survey, rows, count, settings.seed)
+        found, weights = (
+            find_fields(survey, rows, count, settings.seed)
+            if inherited is None
+            else by_terms(survey, rows, inherited, count)
+        )
         groups, renumbered = largest_first(found, count), np.zeros(count, np.int32)
         renumbered[found] = groups
         rule = ClusterRule(weights._replace(columns=renumbered[weights.columns]), mean_mixtures(groups))

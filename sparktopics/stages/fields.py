@@ -26,13 +26,18 @@ _COMPACTNESS = 0.15
 
 def find_fields(survey: Survey, rows: Integers, count: int, seed: int) -> tuple[Integers, Rows]:
     """The group of each of the sample's `rows`, and the terms' weights (W x count) that tell a document's group."""
-    points, vectors = survey.smoothed_points[rows], survey.sample.vectors.take(rows)
+    points = survey.smoothed_points[rows]
     head = points[: max(_MOST_POINTS, 20 * count)]
     starts = int(np.clip(_MOST_COSINES // (len(head) * count), 1, _STARTS))
     groups = _consensus([cluster_points(head, count, seed * _STARTS + start) for start in range(starts)], count)
     if len(head) < len(points):
         groups = settle(points, group_sums(head, groups, count), rounds=3)
-    # Naive Bayes, with each group's terms mixed half and half with the corpus's: a term that it lacks has no weight.
+    return by_terms(survey, rows, groups, count)
+
+
+def by_terms(survey: Survey, rows: Integers, groups: Integers, count: int) -> tuple[Integers, Rows]:
+    """Naive Bayes, with each group's terms mixed half and half with the corpus's: one that it lacks has no weight."""
+    vectors = survey.sample.vectors.take(rows)
     sums = Rows.of(group_sums(vectors.matrix(len(survey.vocabulary)), groups, count).T)
     expected = sums.sums()[sums.owners] * (np.bincount(sums.columns, sums.values) / sums.values.sum())[sums.columns]
     weights = sums.with_values(np.log1p(sums.values / expected))
@@ -58,7 +63,7 @@ def automatic_clusters(survey: Survey, seed: int) -> int:
     most = min(len(np.unique(survey.shares.indices)), _MOST_AUTOMATIC, len(rows) // 2)
     if most < 2:
         return 1
-    resolution = max((survey.vocabulary.documents / 20_000) ** 0.5, 0.3)
+    resolution = np.clip((survey.vocabulary.documents / 13_000) ** 0.8, 0.25, 3)
 
     def merit(groups: Integers) -> float:
         shares, between = np.bincount(groups) / len(groups), fit_of(points, groups) ** 2

@@ -25,11 +25,11 @@ from sparktopics.model.zones import Zones
 from sparktopics.progress import Progress
 from sparktopics.settings import Settings, flatten, validate
 from sparktopics.spark.scopes import cached
+from sparktopics.stages.census import take_census
 from sparktopics.stages.clustering import fit_clusters
 from sparktopics.stages.hierarchy import fit_hierarchy
 from sparktopics.stages.strays import fit_strays
 from sparktopics.stages.survey import Survey, take_survey
-from sparktopics.stages.tables import take_census, typical_documents
 from sparktopics.training.ladder import train_ladder
 
 
@@ -52,12 +52,10 @@ def cluster_documents(frame: DataFrame, model: Model, **settings: Any) -> tuple[
     with _surveyed(frame, model, settings) as (chosen, documents, _, survey):
         strays, is_stray = fit_strays(survey, chosen)
         clustering = fit_clusters(survey, is_stray, chosen)
-    model = replace(model, space=survey.space, strays=strays, clusters=clustering.rule)
-    placed = _place(documents, model)
+    ids = model.ids._replace(clusters=np.arange(len(clustering.rule), dtype=np.int32))
+    placed = _place(documents, replace(model, space=survey.space, strays=strays, clusters=clustering.rule, ids=ids))
     with cached(placed):
-        table = clustering.table(
-            take_census(placed, model).cluster_sizes, typical_documents(placed, len(model.clusters))
-        )
+        table = take_census(placed).clusters(clustering.table(ids), placed)
     return placed.select("doc_id", "cluster"), _frame_of(frame.sparkSession, table)
 
 
@@ -66,9 +64,10 @@ def build_hierarchy(frame: DataFrame, model: Model, **settings: Any) -> tuple[Da
     with _surveyed(frame, model, settings) as (chosen, documents, corpus, survey):
         ladder = train_ladder(corpus, model.topics, chosen, Progress())
         hierarchy = fit_hierarchy(survey, chosen, ladder)
-    model = replace(model, space=survey.space, tree=hierarchy.tree, ladder=ladder)
-    placed = _place(documents, model)
-    table = hierarchy.table(take_census(placed, model).leaf_sizes)
+    uppers = model.ids.nodes[len(model.topics) - 1] + 1 + np.arange(sum(hierarchy.tree.levels), dtype=np.int32)
+    ids = model.ids._replace(nodes=np.append(model.ids.nodes[: len(model.topics)], uppers))
+    placed = _place(documents, replace(model, space=survey.space, tree=hierarchy.tree, ids=ids, ladder=ladder))
+    table = take_census(placed).hierarchy(hierarchy.table(ids))
     return placed.select("doc_id", "path", *(["level_classes"] if ladder else [])), _frame_of(frame.sparkSession, table)
 
 
@@ -84,7 +83,7 @@ def _surveyed(
 
 
 def _place(documents: DataFrame, model: Model) -> DataFrame:
-    return place_texts(documents, lambda: model, are_members=True)
+    return place_texts(documents, model.schema, lambda: model, are_members=True)
 
 
 def _frame_of(spark: SparkSession, table: pa.Table) -> DataFrame:

@@ -7,11 +7,13 @@ import pyarrow as pa
 
 from sparktopics.kernels.sparse import Integers
 from sparktopics.model.grouping import fill_empty, group_sums, largest_first, merge_to, unit_rows
+from sparktopics.model.identity import Ids
 from sparktopics.model.labels import Description, describe
 from sparktopics.model.ladder import Ladder
 from sparktopics.model.tree import Tree
 from sparktopics.settings import Settings
 from sparktopics.stages.fields import find_fields
+from sparktopics.stages.succession import Heritage
 from sparktopics.stages.survey import Survey
 from sparktopics.training.schedule import resolve_levels
 
@@ -23,34 +25,41 @@ _SCHEMA = pa.schema(
         "label": pa.string(),
         "label_source": pa.string(),
         "top_terms": pa.list_(pa.string()),
-        "size": pa.int64(),
     }
 )
+#: New themes with more than this share of the tokens may be a field of their own, so the tree is made afresh.
+_MOST_NEW = 0.1
 
 
 class Hierarchy(NamedTuple):
     tree: Tree
-    descriptions: dict[int, Description]  # by node id
+    descriptions: dict[int, Description]  # by the node's place
 
-    def table(self, leaf_sizes: Integers) -> pa.Table:
+    def table(self, ids: Ids) -> pa.Table:
         paths, rows = self.tree.paths, []
         for level, nodes in enumerate(paths.T):
             for node, topic in zip(*np.unique(nodes, return_index=True), strict=True):
                 label, top_terms, _, source = self.descriptions[node]
-                parent = paths[topic, level - 1] if level else None
-                rows.append((node, parent, level, label, source, top_terms, leaf_sizes[nodes == node].sum()))
+                parent = ids.nodes[paths[topic, level - 1]] if level else None
+                rows.append((ids.nodes[node], parent, level, label, source, top_terms))
         return pa.table(list(zip(*rows, strict=True)), schema=_SCHEMA)
 
 
-def fit_hierarchy(survey: Survey, settings: Settings, ladder: Ladder | None = None) -> Hierarchy:
-    """Topics keep their ids, and the nodes above them are numbered on from there, coarsest first."""
+def fit_hierarchy(
+    survey: Survey, settings: Settings, ladder: Ladder | None = None, heritage: Heritage | None = None
+) -> Hierarchy:
+    """Topics keep their places, and the nodes above them are numbered on from there, coarsest first."""
     count = len(survey.topics)
     levels = resolve_levels(settings, count)
-    paths, next_id = [], count
-    nested = ladder.groups() if ladder else _nested_groups(survey, levels, settings.seed)
+    paths, next_place = [], count
+    nested = (
+        ladder.groups()
+        if ladder
+        else _inherited_groups(survey, levels, heritage) or _nested_groups(survey, levels, settings.seed)
+    )
     for size, groups in zip(levels, nested, strict=True):
-        paths.append(next_id + groups)
-        next_id += size
+        paths.append(next_place + groups)
+        next_place += size
     tree = Tree(np.column_stack([*paths, np.arange(count)]).astype(np.int32), survey.is_background)
 
     term_counts = survey.topics.counts.matrix(count).T.tocsr()
@@ -68,6 +77,22 @@ def fit_hierarchy(survey: Survey, settings: Settings, ladder: Ladder | None = No
         if name is not None:
             descriptions[topic] = descriptions[topic]._replace(label=name, source="expert")
     return Hierarchy(tree, descriptions)
+
+
+def _inherited_groups(survey: Survey, levels: tuple[int, ...], heritage: Heritage | None) -> list[Integers] | None:
+    """Topics keep their parents, and a new one gets its nearest topic's; unless a node would be left empty."""
+    tokens = survey.topics.tokens
+    if not (heritage and levels and tuple(heritage.model.tree.levels) == levels):
+        return None
+    subjects = _subjects(survey, levels[-1])
+    kept = subjects[heritage.sources[subjects] >= 0]
+    paths = heritage.model.tree.paths[heritage.sources, :-1]
+    if len(np.unique(paths[kept, -1])) < levels[-1] or tokens[heritage.is_new_theme].sum() > _MOST_NEW * tokens.sum():
+        return None
+    directions = unit_rows(survey.shares.T @ survey.points)
+    nearest = kept[(directions @ directions[kept].T).argmax(1)]
+    paths = paths[np.where(heritage.sources >= 0, np.arange(len(paths)), nearest)]
+    return [(nodes - nodes.min()).astype(np.int64) for nodes in paths.T]
 
 
 def _nested_groups(survey: Survey, levels: tuple[int, ...], seed: int) -> list[Integers]:

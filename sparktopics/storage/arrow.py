@@ -3,6 +3,7 @@
 import os
 import posixpath
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -58,6 +59,19 @@ class ArrowLocation(Location):
 
     def remove_folder(self) -> None:
         self.system.delete_dir(self.path)
+
+    def remove_file(self) -> None:
+        with suppress(FileNotFoundError):
+            self.system.delete_file(self.path)
+
+    def move_unless_taken(self, target: Self) -> bool:
+        try:
+            self.system.move(self.path, target.path)  # which never replaces a folder that holds something
+        except OSError:
+            if target.entry() is None:
+                raise
+            return False
+        return True
 
 
 def _entry(info: fs.FileInfo) -> Entry:

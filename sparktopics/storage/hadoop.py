@@ -92,15 +92,42 @@ class HadoopLocation(Location):
             return
         draft = replace(self, path=self.path.getParent()) / f".{self.path.getName()}.{uuid.uuid4().hex}"
         draft.write(data)
-        # FileSystem.rename refuses an existing target on HDFS; FileContext can overwrite it atomically.
+        draft._rename(self, "OVERWRITE")
+
+    def _rename(self, target: Self, option: str) -> None:
+        """FileSystem.rename refuses an existing file on HDFS, and moves a folder into an existing one."""
         fs, gateway = self._apache.hadoop.fs, self.spark.sparkContext._gateway
         options = gateway.new_array(fs.Options.Rename, 1)  # type: ignore[union-attr]
-        options[0] = fs.Options.Rename.OVERWRITE
-        fs.FileContext.getFileContext(self.path.toUri(), self.system.getConf()).rename(draft.path, self.path, options)
+        options[0] = getattr(fs.Options.Rename, option)
+        fs.FileContext.getFileContext(self.path.toUri(), self.system.getConf()).rename(self.path, target.path, options)
 
     @_as_os_errors()
     def remove_folder(self) -> None:
         self.system.delete(self.path, True)
+
+    @_as_os_errors()
+    def remove_file(self) -> None:
+        self.system.delete(self.path, False)
+
+    def move_unless_taken(self, target: Self) -> bool:
+        if self.path.toUri().getScheme() in _OBJECT_STORES:
+            # Nothing is atomic across objects, so each writer adds its files and steps back if it then sees another's.
+            names = [entry.name for entry in self.children()]
+            for name in names if target.is_vacant() else ():
+                (target / name).write((self / name).read())
+            if [entry.name for entry in target.children()] == names:
+                return True
+            for name in names:
+                (target / name).remove_file()
+            return False
+        try:
+            with _as_os_errors():
+                self._rename(target, "NONE")
+        except OSError:
+            if target.entry() is None:
+                raise
+            return False
+        return True
 
 
 def _entry(status: Any) -> Entry:

@@ -56,6 +56,14 @@ class Location(ABC):
     @abstractmethod
     def remove_folder(self) -> None: ...
 
+    @abstractmethod
+    def remove_file(self) -> None:
+        """If it is there."""
+
+    @abstractmethod
+    def move_unless_taken(self, target: Self) -> bool:
+        """Rename a folder that holds a file. Of several such moves to one target, one succeeds."""
+
     def __str__(self) -> str:
         return without_secrets(self.uri).removeprefix("file://")
 

@@ -1,7 +1,7 @@
 """Texts to terms, a batch at a time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib.metadata import version
 from itertools import chain
@@ -38,6 +38,7 @@ class Analyser:
     language: str
     stop_words: frozenset[str]
     notices: tuple[int, ...] = ()  # as `find_notices` gives them
+    made_with: dict[str, str] | None = field(default=None, compare=False)  # the fingerprint, if it was stored
 
     @staticmethod
     def standard(language: str = "auto") -> "Analyser":

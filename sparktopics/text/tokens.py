@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from sparktopics.kernels.sparse import Integers, ranges, starts_of
+from sparktopics.kernels.sparse import Integers, Rows, count_pairs, ranges, starts_of
 
 NO_LANGUAGE = -1
 
@@ -46,6 +46,10 @@ class Tokens(NamedTuple):
     def owners(self) -> Integers:
         """Each token's document."""
         return np.repeat(np.arange(len(self.language)), self.sizes)
+
+    def term_counts(self) -> Rows:
+        """Documents x the batch's terms."""
+        return count_pairs(self.owners, self.term_of[self.words], len(self.language))
 
     def take(self, rows: NDArray[Any]) -> "Tokens":
         firsts, sizes = self.starts[rows], self.starts[rows + 1] - self.starts[rows]

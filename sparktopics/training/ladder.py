@@ -12,15 +12,15 @@ from sparktopics.model.topics import Topics
 from sparktopics.model.vocabulary import Vocabulary
 from sparktopics.progress import Progress
 from sparktopics.settings import Settings
-from sparktopics.spark.checkpoints import Checkpoints
 from sparktopics.spark.scopes import broadcast, cached
 from sparktopics.spark.summing import sum_partitions
+from sparktopics.training.journal import Journal
 from sparktopics.training.loop import train
 from sparktopics.training.schedule import resolve_levels
 
 
 def train_ladder(
-    corpus: Corpus, topics: Topics, settings: Settings, progress: Progress, checkpoints: Checkpoints | None = None
+    corpus: Corpus, topics: Topics, settings: Settings, progress: Progress, journal: Journal | None = None
 ) -> Ladder | None:
     """The same kind of model again for each level, on the topics of the level below. None for other methods."""
     if settings.hierarchy.method != "bag-of-topics":
@@ -29,7 +29,9 @@ def train_ladder(
     with ExitStack() as scope:
         for count in reversed(resolve_levels(settings, len(topics))):
             corpus = scope.enter_context(corpus_of_topics(corpus, models[-1]))
-            models.append(train(corpus, count, same_kind, progress, checkpoints).topics.by_prevalence())
+            models.append(
+                train(corpus, count, same_kind, progress, journal and journal / f"level-{count}").topics.by_prevalence()
+            )
     return Ladder(tuple(models))
 
 

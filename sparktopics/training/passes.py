@@ -13,7 +13,6 @@ from sparktopics.kernels.sparse import Rows
 from sparktopics.model import em
 from sparktopics.model.parts import Part, Turn
 from sparktopics.model.topics import Topics
-from sparktopics.spark.checkpoints import Checkpoints
 from sparktopics.spark.scopes import broadcast, cached
 from sparktopics.spark.summing import Sums, sum_partitions
 from sparktopics.spark.workers import freeze_imports
@@ -40,18 +39,14 @@ class Sample(NamedTuple):
 
 
 class Chain:
-    """Documents with a state, which is a new RDD each round. Nothing is changed in place, so a task may run twice.
-
-    Without `checkpoints`, the state is saved on the executors, and a lost executor ends the run.
-    """
+    """Documents with a state, which is a new RDD each round. Nothing is changed in place, so a task may run twice."""
 
     def __init__(
         self,
         blocks: RDD[Block],
         advance: Callable[[Iterable[Part], Topics, Turn], Iterator[Any]],
-        checkpoints: Checkpoints | None,
     ) -> None:
-        self._advance, self._checkpoints, self._rounds = advance, checkpoints, 0
+        self._advance, self._rounds = advance, 0  # since the lineage was cut
         self._items: RDD[Any] = blocks.mapPartitions(_as_part)  # parts, and the last round's statistics
         self._cache, self._lineage = ExitStack(), ExitStack()
 
@@ -63,8 +58,6 @@ class Chain:
             self._cache.close()
 
     def expect(self, topics: Topics, turn: Turn) -> Sums:
-        if self._rounds and self._rounds % ROUNDS_PER_CHECKPOINT == 0:
-            self._cut_lineage()
         self._rounds += 1
         context, advance = self._items.context, self._advance
         shared = self._lineage.enter_context(broadcast(context, topics))
@@ -80,14 +73,21 @@ class Chain:
         shared.unpersist()
         return sum_partitions(self._items, lambda items: [item for item in items if not _is_part(item)][0])  # noqa: RUF015
 
-    def _cut_lineage(self) -> None:
-        parts = self._items.filter(_is_part)
-        former, self._lineage = self._lineage, ExitStack()
+    @property
+    def is_long(self) -> bool:
+        return self._rounds >= ROUNDS_PER_CHECKPOINT
+
+    def records(self) -> RDD[bytes]:
+        return self._items.filter(_is_part).map(_packed)
+
+    def go_on_from(self, records: RDD[bytes] | None) -> None:
+        """Cut the lineage. With no saved records the state stays on the executors, and losing one ends the run."""
+        former, self._lineage, self._rounds = self._lineage, ExitStack(), 0
         with former:
-            if self._checkpoints:
-                self._items = self._checkpoints.save(parts.map(_packed)).map(_unpacked)
+            if records is not None:
+                self._items = records.map(_unpacked)
             else:
-                parts.localCheckpoint()
+                (parts := self._items.filter(_is_part)).localCheckpoint()
                 self._items = self._lineage.enter_context(cached(parts))
 
 

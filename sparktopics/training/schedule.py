@@ -18,8 +18,11 @@ def automatic_topics(corpus: Corpus, settings: Settings, language_shares: Sequen
     minor = [size for share in language_shares[1:] if (size := share * corpus.documents) >= _LEAST_FOR_OWN_TOPICS]
     wanted = sum(1.2 * size**0.4 for size in (corpus.documents - sum(minor), *minor))
     by_size = min(round(wanted), 500, corpus.documents, len(corpus.vocabulary) // 4)
-    below_levels = settings.levels[-1] + 1 if settings.levels and settings.levels != "auto" else 1
-    return max(by_size, below_levels, len(corpus.classes))
+    return max(by_size, least_topics(corpus, settings))
+
+
+def least_topics(corpus: Corpus, settings: Settings) -> int:
+    return max(settings.levels[-1] + 1 if settings.levels and settings.levels != "auto" else 1, len(corpus.classes))
 
 
 def resolve_levels(settings: Settings, topics: int) -> tuple[int, ...]:

@@ -5,7 +5,7 @@ from chispa import assert_df_equality
 
 from sparktopics import InputError
 from sparktopics.corpus.columns import columns_in_use, select_columns
-from sparktopics.corpus.files import find_files, read_documents
+from sparktopics.corpus.files import find_export, read_documents
 from sparktopics.corpus.partitioning import automatic_partitions, spread_out
 from sparktopics.settings import validate
 
@@ -19,7 +19,10 @@ def save(path, **columns):
 
 def read(spark, path, **settings):
     return sorted(
-        map(tuple, read_documents(spark, find_files(spark, [str(path)]), columns_in_use(validate(settings))).collect())
+        map(
+            tuple,
+            read_documents(spark, find_export(spark, [str(path)]).files, columns_in_use(validate(settings))).collect(),
+        )
     )
 
 

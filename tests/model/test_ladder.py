@@ -24,4 +24,4 @@ def test_a_parent_is_the_most_probable_upper_topic_and_none_is_childless():
 
 def test_each_level_has_its_own_class_by_node_id():
     reading = reading_of([[1, 0, 0, 0], [0, 0, 0, 0], [0, 0, 1, 0]], [[5, 5, 0, 0, 0], np.zeros(5), [0, 0, 0, 9, 9]])
-    assert Ladder((LOWER, UPPER)).columns(reading)["level_classes"].to_pylist() == [[5, 0], None, [4, 2]]
+    assert Ladder((LOWER, UPPER)).columns(reading, np.arange(6))["level_classes"].to_pylist() == [[5, 0], None, [4, 2]]

@@ -30,7 +30,7 @@ def test_a_path_follows_summed_weight_and_never_a_background_topic():
     tree = Tree(np.array([[4, 0], [5, 1], [5, 2], [4, 3]], np.int32), np.array([False, False, False, True]))
     mixtures = [[0.4, 0.25, 0.35, 0], [0, 0.1, 0, 0.9], [0, 0, 0, 0], [0, 0, 0, 1]]
     cosines = np.array([[0, 0, 0, 0]] * 3 + [[0.1, 0.2, 0.4, 0.9]], np.float32)
-    paths = tree.columns(reading_of(mixtures, mixtures), cosines)["path"]
+    paths = tree.columns(reading_of(mixtures, mixtures), cosines, np.arange(6))["path"]
     assert paths.to_pylist() == [[5, 2], [5, 1], None, [5, 2]]
 
 

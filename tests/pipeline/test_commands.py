@@ -70,7 +70,7 @@ def test_bad_input_exits_2_and_changes_nothing(run, library, tmp_path, columns, 
     elif columns:
         pq.write_table(pa.table(columns), path)
     before = contents(root)
-    code, _, err = run("index", path, "--library", root, *options)
+    code, _, err = run("index", path, "--library", root, "--force", *options)
     assert code == 2
     assert message in err
     assert contents(root) == before

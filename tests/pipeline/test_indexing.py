@@ -6,7 +6,8 @@ from pyspark.sql import functions as F
 
 import sparktopics
 from sparktopics import LibraryError, SettingsError, SparkTopicsError
-from sparktopics.library.publishing import drafting
+from sparktopics.library import publishing
+from sparktopics.library.publishing import Draft, drafting
 from sparktopics.pipeline import indexing
 
 
@@ -15,12 +16,11 @@ def copy(library, tmp_path):
     return shutil.copytree(str(library.root), tmp_path / "moved")
 
 
-def test_a_second_run_adds_a_version_with_the_stored_settings_and_the_same_tables(spark, library, copy, themed_file):
+def test_neither_row_order_nor_partitions_change_the_tables(spark, library, tmp_path, themed_file):
     shuffled = spark.read.parquet(str(themed_file)).orderBy(F.rand(1)).repartition(5)
-    second = sparktopics.index(shuffled, copy, partitions=3)
-    assert second.versions == [library.version, second.version]
-    assert (copy / "CURRENT").read_text() == f"{second.version}\n"
-    assert second.version.startswith("versions/000002-")
+    second = sparktopics.index(shuffled, tmp_path, topics=6, clusters=6, levels=3, partitions=3)
+    assert (tmp_path / "CURRENT").read_text() == f"{second.version}\n"
+    assert second.version.startswith("versions/000001-")
     assert second.documents.sort_by("doc_id") == library.documents.sort_by("doc_id")
     assert second.manifest["model_checksums"] == library.manifest["model_checksums"]
     assert (second.topics, second.clusters, second.hierarchy) == (library.topics, library.clusters, library.hierarchy)
@@ -60,7 +60,7 @@ def test_a_failed_run_leaves_the_published_version(spark, library, copy, themed_
 
     monkeypatch.setattr(indexing, "write_model", fail)
     with pytest.raises(SparkTopicsError, match="disk full"):
-        sparktopics.index(themed_file, copy, training={"max_rounds": 1})
+        sparktopics.index(themed_file, copy, refit="always")
     assert sparktopics.open_library(copy).version == library.version
     assert len(list((copy / "versions").iterdir())) == 1
     assert sorted(json.loads(run.read_text())["outcome"] for run in (copy / "runs").iterdir()) == [
@@ -76,6 +76,19 @@ def test_of_two_overlapping_runs_only_the_first_publishes(copy):
         with pytest.raises(SparkTopicsError, match="Another run published"):
             slow.publish({})
     assert sparktopics.open_library(copy).version == quick.version
+
+
+def test_a_claim_decides_between_runs_that_pass_their_checks_together(copy, monkeypatch):
+    parent = sparktopics.open_library(copy)
+    first, second = Draft(parent.root, parent.version), Draft(parent.root, parent.version)
+    with monkeypatch.context() as patch:
+        patch.setattr(publishing, "_advance", lambda *_: None)  # as if it were killed just there
+        patch.setattr(Draft, "check_parent", lambda _: None)
+        for draft in (first, second):
+            with pytest.raises(SparkTopicsError):
+                draft.publish({})
+    assert sparktopics.open_library(copy).version == parent.version
+    assert publishing.published(parent.root).version == first.version
 
 
 def test_a_damaged_or_newer_library_is_refused_by_name(library, copy):
@@ -94,6 +107,8 @@ def test_a_damaged_or_newer_library_is_refused_by_name(library, copy):
 def test_input_and_library_on_a_hadoop_file_system(spark, library, copy, themed_file):
     shutil.copy(themed_file, copy.parent / "input [1].parquet")
     spark.conf.set("fs.viewfs.mounttable.test.link./data", copy.parent.as_uri())
-    second = sparktopics.index("viewfs://test/data/input [1].parquet", "viewfs://test/data/moved")
+    second = sparktopics.index(
+        "viewfs://test/data/input [1].parquet", "viewfs://test/data/moved", gate={"documents": 5}
+    )
     assert (second.versions, second.topics) == ([library.version, second.version], library.topics)
     assert sparktopics.open_library(copy).version == second.version

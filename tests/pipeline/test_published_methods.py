@@ -18,8 +18,8 @@ TALES = [line.split("\t") for line in (Path(__file__).parents[1] / "fixtures/tal
 
 @pytest.mark.parametrize("model", ["plsa", "lda", "lda-vb", "lda-gibbs"])
 def test_three_folk_tales_are_sorted_without_error_for_ten_seeds(spark, model):
-    frame = spark.createDataFrame([(number, *row) for number, row in enumerate(TALES)], ["doc_id", "tale", "text"])
-    with prepared(spark, frame, validate({"partitions": 1}), Progress()) as ready:
+    frame = spark.createDataFrame([(number, text) for number, (_, text) in enumerate(TALES)], ["doc_id", "content"])
+    with prepared(frame, validate({"partitions": 1}), Progress()) as ready:
         bags = ready.corpus.vocabulary.encode(ready.analyser.analyse([text for _, text in TALES])).bags
         for seed in range(10):
             topics = train(ready.corpus, 3, validate({"model": model, "seed": seed}), Progress()).topics

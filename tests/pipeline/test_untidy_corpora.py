@@ -4,7 +4,7 @@ import base64
 
 import numpy as np
 import pytest
-from corpora import NOTICE, themed_documents
+from corpora import NOTICE, invented_documents, themed_documents
 
 import sparktopics
 
@@ -51,14 +51,9 @@ def test_each_kind_of_stray_gets_its_reason_when_indexed_or_scored(spark, englis
 
 @pytest.mark.parametrize("count", [5, 20])
 def test_similar_strays_do_not_hide_in_a_topic_of_their_own(spark, tmp_path, count):
-    rng, syllables = np.random.default_rng(0), [a + b for a in "bdfgkmpvz" for b in "aou"]
-    words = rng.permutation([a + b + c for a in syllables for b in syllables for c in syllables[:3]])[:1200].reshape(
-        4, 300
-    )
-    themes = [*rng.integers(0, 3, 900), *[3] * count]
-    texts = [" ".join(words[theme][(300 ** rng.random(60)).astype(int) - 1]) for theme in themes]
-    _, rows = index(spark, [{"doc_id": str(n), "text": text} for n, text in enumerate(texts)], tmp_path)
-    ordinary, strays = np.split([rows[str(n)]["stray_score"] for n in range(len(texts))], [900])
+    documents = invented_documents(range(3), each=300) + invented_documents([3], each=count)
+    _, rows = index(spark, documents, tmp_path)
+    ordinary, strays = np.split([rows[row["doc_id"]]["stray_score"] for row in documents], [900])
     assert np.median(strays) > np.quantile(ordinary, 0.98)
 
 

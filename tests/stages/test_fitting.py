@@ -1,12 +1,16 @@
 """The stages' rules, fitted without Spark to mixtures that are known."""
 
+from collections import Counter
+
 import numpy as np
 import pytest
 from corpora import rows_of, topics_of
 
+from sparktopics.model.identity import Ids
 from sparktopics.model.space import Reading, TopicSpace
 from sparktopics.model.vocabulary import Documents, Vocabulary
 from sparktopics.settings import validate
+from sparktopics.stages.census import Census
 from sparktopics.stages.clustering import fit_clusters
 from sparktopics.stages.hierarchy import fit_hierarchy
 from sparktopics.stages.strays import fit_strays
@@ -84,7 +88,8 @@ def test_every_node_has_documents_and_a_label_of_its_own(fields, levels):
     survey = fields[0]
     hierarchy = fit_hierarchy(survey, validate({"levels": levels}))
     leaves = hierarchy.tree.leaves(survey.sample, survey.space.cosines(survey.sample, are_members=True))
-    nodes = hierarchy.table(np.bincount(leaves, minlength=10)).to_pandas()
+    census = Census({}, Counter(), Counter(hierarchy.tree.paths[leaves].ravel().tolist()))
+    nodes = census.hierarchy(hierarchy.table(Ids.first(30, 0))).to_pandas()
     assert nodes.query("size == 0")["node_id"].tolist() == [9]  # the background topic
     assert nodes.groupby("level")["size"].agg(["count", "sum"]).to_numpy().tolist() == [
         [int(count), 600] for count in [*levels.split(","), 10]

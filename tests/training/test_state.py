@@ -8,9 +8,9 @@ from sparktopics import SettingsError
 from sparktopics.corpus.blocks import Corpus
 from sparktopics.progress import Progress
 from sparktopics.settings import validate
-from sparktopics.spark.checkpoints import Checkpoints
 from sparktopics.storage.hadoop import locate
 from sparktopics.training import passes
+from sparktopics.training.journal import Journal
 from sparktopics.training.loop import train
 
 
@@ -34,8 +34,8 @@ def test_replayed_rounds_and_checkpoints_change_nothing(spark, tmp_path, monkeyp
         monkeypatch.setattr(passes, "ROUNDS_PER_CHECKPOINT", 3)
         saved_on_executors = train(corpus, 8, settings, Progress())
         assert len(spark.sparkContext._jsc.getPersistentRDDs()) == 1
-        troubled = train(corpus, 8, settings, LosingCaches(spark), Checkpoints(spark, locate(spark, str(tmp_path))))
-    assert len(list(tmp_path.iterdir())) == 1
+        troubled = train(corpus, 8, settings, LosingCaches(spark), Journal(spark, locate(spark, str(tmp_path))))
+    assert len(list(tmp_path.iterdir())) == 2  # the last checkpoint, and its records
     for other in (saved_on_executors, troubled):
         np.testing.assert_array_equal(other.topics.weights(), calm.topics.weights())
         np.testing.assert_array_equal(other.topics.alpha, calm.topics.alpha)
@@ -50,3 +50,33 @@ def test_the_history_of_variational_em_shows_a_rising_bound(spark):
 def test_a_dense_table_past_the_limit_is_refused_at_once():
     with pytest.raises(SettingsError, match="200,000 x 1,000 is over its limit"):
         train(Corpus(None, range(200_000), 1, 1, 1), 1000, validate({"model": "lda-gibbs"}), Progress())
+
+
+class Killed(Exception):
+    pass
+
+
+class KilledAfter(Progress):
+    def __init__(self, rounds):
+        super().__init__()
+        self.rounds = rounds
+
+    def finished_round(self, record):
+        if record.number == self.rounds:
+            raise Killed
+
+
+@pytest.mark.parametrize(("model", "stops"), [("lda", (1, 4, 12)), ("lda-vb", (3,)), ("lda-gibbs", (9, 14))])
+def test_a_training_that_was_killed_resumes_to_the_same_result(spark, tmp_path, monkeypatch, model, stops):
+    monkeypatch.setattr(Journal, "is_due", lambda *_: True)
+    settings, folder = validate({"model": model}), locate(spark, str(tmp_path))
+    bags, _ = planted(documents=50_000, terms=100, topics=4, length=20) if model == "lda" else planted(documents=300)
+    with corpus_of(spark, bags) as corpus:
+        unbroken = train(corpus, 6, settings, Progress())
+        for stop in stops:
+            with pytest.raises(Killed):
+                train(corpus, 6, settings, KilledAfter(stop), Journal(spark, folder))
+        resumed = train(corpus, 6, settings, KilledAfter(stop), Journal(spark, folder))
+    assert resumed.facts["resumed_after"] == stop
+    assert [r._replace(seconds=0) for r in resumed.history] == [r._replace(seconds=0) for r in unbroken.history]
+    np.testing.assert_array_equal(resumed.topics.weights(), unbroken.topics.weights())

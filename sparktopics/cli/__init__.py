@@ -1,0 +1,40 @@
+"""The command line. Commands import Spark themselves, so that `--help`, `show` and a mistyped setting are quick."""
+
+import logging
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import typer
+from rich.text import Text
+
+from sparktopics.cli import history, indexing, judging
+from sparktopics.cli.options import error_console
+from sparktopics.errors import SparkTopicsError
+from sparktopics.report import terminal
+
+#: With no handler on the root logger, py4j prints a stack trace for every call to a JVM that has died.
+_SILENCE = logging.NullHandler()
+
+app = typer.Typer(
+    help="Topics, strays, clusters and a hierarchy for a Parquet corpus, on Spark.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    *(indexing.index, indexing.score, indexing.demo, indexing.show, judging.evaluate, judging.tune),
+    *(history.changes, history.versions, history.rollback, history.prune, history.label),
+):
+    app.command()(command)
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    logging.getLogger().addHandler(_SILENCE)
+    try:
+        app(arguments, prog_name="sparktopics")
+    except SparkTopicsError as error:
+        message = "\n".join(map(terminal.printable, str(error).split("\n")))
+        error_console().print(Text.assemble(("Error: ", "bold red"), message), soft_wrap=True)
+        sys.exit(error.exit_code)
+    sys.exit(0)

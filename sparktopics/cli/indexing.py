@@ -1,0 +1,129 @@
+"""`index`, `score`, `demo` and `show`."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+import pyarrow.parquet as pq
+import typer
+from rich.console import Console
+
+from sparktopics.api import open_library
+from sparktopics.cli.options import (
+    AsJson,
+    Assignments,
+    Config,
+    IdColumn,
+    Inputs,
+    Language,
+    LibraryArgument,
+    LibraryOption,
+    Master,
+    MaxDf,
+    MinDf,
+    NewFolder,
+    Partitions,
+    TextColumn,
+    TokensColumn,
+    error_console,
+    given_settings,
+    setting,
+)
+from sparktopics.errors import SparkTopicsError
+from sparktopics.library.reading import Library
+from sparktopics.report import terminal
+from sparktopics.report.live import reporting
+from sparktopics.settings import Layer
+
+
+def index(
+    context: typer.Context,
+    inputs: Inputs,
+    library: LibraryOption,
+    id_column: IdColumn = None,
+    text_column: TextColumn = None,
+    tokens_column: TokensColumn = None,
+    label_column: Annotated[str | None, setting("label_column", "NAME")] = None,
+    language: Language = None,
+    min_df: MinDf = None,
+    max_df: MaxDf = None,
+    model: Annotated[str | None, setting("model", "NAME")] = None,
+    topics: Annotated[str | None, setting("topics", "N")] = None,
+    clusters: Annotated[str | None, setting("clusters", "N")] = None,
+    levels: Annotated[str | None, setting("levels", "N,N")] = None,
+    seed: Annotated[str | None, setting("seed", "N")] = None,
+    partitions: Partitions = None,
+    refit: Annotated[
+        str | None,
+        typer.Option(metavar="WHEN", help="Train again: auto (on drift), never or always.", show_default="auto"),
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Publish although the quality gate objects.")] = False,
+    as_json: AsJson = False,
+    master: Master = None,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """Build the library, or bring it up to date. Settings that are not given are those of its last run."""
+    try:
+        built = _index(inputs, library, *given_settings(context))
+    except SparkTopicsError as error:
+        if as_json:
+            print(json.dumps({"outcome": error.outcome, "exit_code": error.exit_code, "message": str(error)}))
+        raise
+    if not as_json:
+        Console().print(terminal.plain(terminal.outcome(built)), soft_wrap=True)
+    elif built.is_new:
+        print(json.dumps({"outcome": "published", "exit_code": 0} | built.summary()))
+    else:
+        standing = {name: built.summary()[name] for name in ("library", "version", "counts")}
+        print(json.dumps({"outcome": "unchanged", "exit_code": 0} | standing))
+
+
+def score(
+    context: typer.Context,
+    inputs: Inputs,
+    library: LibraryOption,
+    output: NewFolder,
+    id_column: IdColumn = None,
+    text_column: TextColumn = None,
+    tokens_column: TokensColumn = None,
+    partitions: Partitions = None,
+    master: Master = None,
+    assignments: Assignments = None,
+) -> None:
+    """Place other documents in the library's topics, clusters and tree. The library is unchanged."""
+    given, spark_settings = given_settings(context)
+    from sparktopics.pipeline import scoring, startup
+
+    with (
+        reporting(error_console(), len(scoring.STAGES)) as progress,
+        startup.session_for_command(spark_settings) as spark,
+    ):
+        scoring.score_to_folder(spark, inputs, library, output, given, progress)
+
+
+def demo(library: LibraryOption = "demo-library") -> None:
+    """Index the API documentation of NumPy, SciPy and PySpark, and show the result."""
+    from sparktopics.pipeline.demo import demo_corpus
+
+    with tempfile.TemporaryDirectory() as folder:
+        corpus = Path(folder, "documentation.parquet")
+        pq.write_table(demo_corpus(), corpus)
+        built = _index([f"file://{corpus}"], library, {}, {})
+    terminal.show(built, Console())
+
+
+def show(library: LibraryArgument) -> None:
+    """Show a library's clusters, strays, topics with their zones, and tree. Needs no JVM."""
+    terminal.show(open_library(library), Console())
+
+
+def _index(inputs: list[str], library: str, given: Layer, spark_settings: dict[str, str]) -> Library:
+    from sparktopics.pipeline import indexing, startup
+
+    with (
+        reporting(error_console(), len(indexing.STAGES)) as progress,
+        startup.session_for_command(spark_settings) as spark,
+    ):
+        return indexing.build(spark, inputs, library, given, progress)

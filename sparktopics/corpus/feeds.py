@@ -1,0 +1,54 @@
+"""The upserts and deletes that bring a search index from one version's documents to another's."""
+
+from collections.abc import Sequence
+from functools import reduce
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from sparktopics.corpus.difference import with_id_type
+
+#: From the weakest to the strongest.
+REASONS = ("weights", "assignment", "content", "added", "deleted")
+_CONTENT = ("content_hash", "expert_label")
+_ASSIGNMENT = ("status", "top_topic", "cluster", "path", "is_stray", "stray_reason", "level_classes")
+
+
+def first_feed(documents: DataFrame) -> DataFrame:
+    return _feed(documents.withColumn("reason", F.lit("added")))
+
+
+def feed_between(former: DataFrame, present: DataFrame) -> DataFrame:
+    """A row for each document whose row differs. A column that only one side has is null on the other."""
+    columns = sorted({*former.columns, *present.columns} - {"doc_id"})
+
+    def differ(names: Sequence[str]) -> Column:
+        def value(side: str, frame: DataFrame, name: str) -> Column:
+            return F.col(f"{side}.{name}") if name in frame.columns else F.lit(None)
+
+        tests = (~value("old", former, n).eqNullSafe(value("new", present, n)) for n in names if n in columns)
+        return reduce(lambda left, right: left | right, tests)
+
+    both = with_id_type(former, present).alias("old").join(present.alias("new"), "doc_id", "full")
+    reason = F.when(F.col("old.status").isNull(), "added").when(F.col("new.status").isNull(), "deleted")
+    reason = (
+        reason.when(differ(_CONTENT), "content")
+        .when(differ(_ASSIGNMENT), "assignment")
+        .when(differ(columns), "weights")
+    )
+    return _feed(both.select("doc_id", reason.alias("reason")).dropna())
+
+
+def joined_feeds(feeds: Sequence[DataFrame]) -> DataFrame:
+    """One row for each document, from feeds in order: a delete if that came last, or else the strongest reason."""
+    numbered = (with_id_type(feed, feeds[-1]).withColumn("number", F.lit(n)) for n, feed in enumerate(feeds))
+    strength = F.array_position(F.array(*map(F.lit, REASONS[:-1])), F.col("reason"))
+    last, strongest = F.max_by("reason", "number"), F.max_by("reason", strength)
+    reason = F.when(last == "deleted", last).otherwise(strongest).alias("reason")
+    return _feed(reduce(lambda left, right: left.unionByName(right), numbered).groupBy("doc_id").agg(reason))
+
+
+def _feed(reasons: DataFrame) -> DataFrame:
+    return reasons.select(
+        "doc_id", F.when(F.col("reason") == "deleted", "delete").otherwise("upsert").alias("change"), "reason"
+    )

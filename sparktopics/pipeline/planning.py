@@ -1,0 +1,62 @@
+"""How much a run has to do."""
+
+from typing import Literal, NamedTuple
+
+from sparktopics.errors import SettingsError
+from sparktopics.library.reading import Library
+from sparktopics.settings import Settings, flatten, validate
+from sparktopics.text.analyser import Analyser
+
+#: From the least work to the most: place the changed documents; fit the stages again to the same topics; train from the
+#: present model; train from nothing.
+Work = Literal["update", "restage", "refit", "build"]
+_ORDER: tuple[Work, ...] = ("update", "restage", "refit", "build")
+
+#: What a change implies, by the setting or its section. The others show in the documents' hashes, or in no table.
+_IMPLIED: dict[str, Work] = {
+    **dict.fromkeys(["clusters", "levels", "strays", "clustering", "hierarchy"], "restage"),
+    **dict.fromkeys(["topics", "min_df", "max_df", "vocabulary"], "refit"),
+    **dict.fromkeys(["model", "seed", "training", "language", "tokens_column", "label_column"], "build"),
+}
+
+
+class Plan(NamedTuple):
+    work: Work
+    reasons: list[str]
+    changed: frozenset[str] = frozenset()  # settings and sections
+
+    def at_least(self, work: Work, reasons: list[str]) -> "Plan":
+        if not reasons:
+            return self
+        return self._replace(work=max(self.work, work, key=_ORDER.index), reasons=self.reasons + reasons)
+
+    @property
+    def trains(self) -> bool:
+        return self.work in ("refit", "build")
+
+
+def plan_for_settings(parent: Library, settings: Settings, refit: str) -> Plan:
+    former, present = (
+        flatten(each.model_dump(mode="json")) for each in (validate(flatten(parent.manifest["settings"])), settings)
+    )
+    changed = [name for name in present if present[name] != former[name]]
+    plan = Plan("update", [], frozenset(name.partition(".")[0] for name in changed))
+    for name in changed:
+        reason = f"{name} has changed from {former[name]} to {present[name]}"
+        plan = plan.at_least(_IMPLIED.get(name.partition(".")[0], "update"), [reason])
+    plan = plan.at_least("build", _changed_text_rules(parent))
+    if plan.trains and refit == "never":
+        raise SettingsError(f"--refit is never, but the model must be trained again: {'; '.join(plan.reasons)}.")
+    return plan.at_least("refit", ["--refit is always"] if refit == "always" else [])
+
+
+def _changed_text_rules(parent: Library) -> list[str]:
+    if not (analyser := parent.model.analyser):
+        return []
+    then, now = analyser.made_with or {}, Analyser.fingerprint()
+    found = [
+        f"the text tool {name} has changed from {then.get(name)} to {now[name]}"
+        for name in now
+        if then.get(name) != now[name]
+    ]
+    return found + ["the stop words have changed"] * (analyser.stop_words != Analyser.standard().stop_words)

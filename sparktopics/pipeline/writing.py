@@ -1,0 +1,115 @@
+"""Writing a version's tables."""
+
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, SparkSession
+
+from sparktopics.corpus.feeds import REASONS, feed_between, first_feed
+from sparktopics.errors import LibraryError
+from sparktopics.library.curation import curated, labelled_like, read_labels
+from sparktopics.library.publishing import Draft
+from sparktopics.library.reading import Library
+from sparktopics.model.identity import Event
+from sparktopics.progress import Progress
+from sparktopics.stages.census import take_census
+from sparktopics.storage.location import Location
+
+_HISTORY = pa.schema(
+    {
+        "kind": pa.string(),
+        "id": pa.int32(),
+        "event": pa.string(),
+        "related_ids": pa.list_(pa.int32()),
+        "similarity": pa.float64(),
+    }
+)
+
+
+class Tables(NamedTuple):
+    """The small tables, before the documents are counted and people's labels are applied."""
+
+    topics: pa.Table
+    clusters: pa.Table
+    hierarchy: pa.Table
+    events: list[Event]
+
+    @staticmethod
+    def kept(library: Library, former: Library) -> "Tables":
+        """The library's own, as they would follow `former`'s."""
+        then, now = _ids_of(former), _ids_of(library)
+        events = [
+            Event(*key, "continued" if key in then else "new", [], 1.0 if library is former else None) for key in now
+        ]
+        events += [Event(*key, "retired", [], None) for key in sorted(set(then) - set(now))]
+        return Tables(library.topics, library.clusters, library.hierarchy, events)
+
+
+def _ids_of(library: Library) -> dict[tuple[str, int], None]:
+    topics = set(library.topics["topic_id"].to_pylist())
+    nodes = [("topic" if node in topics else "node", node) for node in library.hierarchy["node_id"].to_pylist()]
+    return dict.fromkeys([*nodes, *(("cluster", cluster) for cluster in library.clusters["cluster"].to_pylist())])
+
+
+def read_table(spark: SparkSession, folder: Location) -> DataFrame:
+    return spark.read.options(ignoreCorruptFiles=False, ignoreMissingFiles=False).parquet(folder.pattern)
+
+
+def published_documents(spark: SparkSession, library: Library) -> DataFrame:
+    folder = library.folder("documents")
+    if not (folder.entry() and any(entry.name.startswith("part-") for entry in folder.children())):
+        raise LibraryError(f"The table {folder} is missing or damaged: it has no files.")
+    return read_table(spark, folder)
+
+
+def write_version(
+    draft: Draft,
+    parent: Library | None,
+    documents: DataFrame,
+    tables: Tables,
+    progress: Progress,
+    feed: DataFrame | None = None,
+) -> dict[str, Any]:
+    """Everything but the model. Without a `feed`, it is worked out. Returns the manifest's `counts` and `changes`."""
+    spark = documents.sparkSession
+    documents = _written(documents, draft.folder / "documents")
+    if feed is None:
+        feed = feed_between(published_documents(spark, parent), documents) if parent else first_feed(documents)
+    reasons = {row[0]: row[1] for row in _written(feed, draft.folder / "changes").groupBy("reason").count().collect()}
+
+    census, labels = take_census(documents), read_labels(draft.root)
+    hierarchy = census.hierarchy(curated(tables.hierarchy, labels))
+    draft.write_table("hierarchy", hierarchy)
+    draft.write_table("topics", labelled_like(tables.topics, hierarchy))
+    draft.write_table("clusters", census.clusters(tables.clusters, documents))
+
+    events = tables.events + _relabelled(parent, hierarchy, tables.events)
+    draft.write_table("topic_history", pa.Table.from_pylist([event._asdict() for event in events], _HISTORY))
+    for event in events:
+        if event.kind != "cluster" and event.event in ("merged", "retired") and event.id in labels:
+            progress.warn(f"The {event.kind} {event.id}, labelled {labels[event.id].text!r}, was {event.event}.")
+    for node in hierarchy.filter(hierarchy["needs_review"]).to_pylist():
+        progress.warn(f"The label {node['label']!r} of {node['node_id']} needs review: its terms have drifted.")
+    return {"counts": dict(census.counts), "changes": {reason: reasons.get(reason, 0) for reason in REASONS}}
+
+
+def _written(table: DataFrame, folder: Location) -> DataFrame:
+    table.write.parquet(folder.uri)
+    return table.sparkSession.read.schema(table.schema).parquet(folder.pattern)
+
+
+def _relabelled(parent: Library | None, hierarchy: pa.Table, events: list[Event]) -> list[Event]:
+    """Where people's labels were given, changed or taken back. Labels from terms change with every refit."""
+
+    def given(table: pa.Table) -> dict[int, str]:
+        return {node["node_id"]: node["label"] for node in table.to_pylist() if node["label_source"] == "curated"}
+
+    then, now = given(parent.as_published("hierarchy")) if parent else {}, given(hierarchy)
+    continued = (event for event in events if event.kind != "cluster" and event.event == "continued")
+    return [
+        Event(each.kind, each.id, "relabelled", [], None) for each in continued if then.get(each.id) != now.get(each.id)
+    ]
+
+
+def has_new_labels(library: Library) -> bool:
+    return library.hierarchy["label"] != library.as_published("hierarchy")["label"]

@@ -1,0 +1,52 @@
+"""What the placed documents add to the other tables: sizes, and each cluster's most typical documents."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import to_arrow_type
+
+from sparktopics.arrow import with_columns
+
+_TYPICAL = 5
+
+
+class Census(NamedTuple):
+    counts: dict[str, int]  # documents, each status, and strays
+    cluster_sizes: Counter[int]
+    node_sizes: Counter[int]
+
+    def hierarchy(self, table: pa.Table) -> pa.Table:
+        return with_columns(table, {"size": pa.array([self.node_sizes[n] for n in table["node_id"].to_pylist()])})
+
+    def clusters(self, table: pa.Table, documents: DataFrame) -> pa.Table:
+        ids, typical = table["cluster"].to_pylist(), _typical_documents(documents)
+        kind = pa.list_(to_arrow_type(documents.schema["doc_id"].dataType))
+        sizes, lists = pa.array([self.cluster_sizes[n] for n in ids]), pa.array([typical[n] for n in ids], kind)
+        return with_columns(table, {"size": sizes, "typical_documents": lists})
+
+
+def take_census(documents: DataFrame) -> Census:
+    counts = Counter(dict.fromkeys(["documents", "ok", "empty", "unknown_terms", "strays"], 0))
+    census = Census(counts, Counter(), Counter())
+    for status, is_stray, cluster, path, size in (
+        documents.groupBy("status", "is_stray", "cluster", "path").count().collect()
+    ):
+        counts.update({"documents": size, status: size, "strays": size if is_stray else 0})
+        census.cluster_sizes[cluster] += size
+        census.node_sizes.update(dict.fromkeys(path or (), size))
+    return census
+
+
+def _typical_documents(documents: DataFrame) -> dict[int, list[object]]:
+    """No stray, and one copy of a text."""
+    ordinary = documents.where(~F.col("is_stray")).groupBy("cluster", "content_hash")
+    texts = ordinary.agg(F.min("doc_id").alias("doc_id"), F.max("typicality").alias("typicality"))
+    rank = F.row_number().over(Window.partitionBy("cluster").orderBy(F.desc("typicality"), "doc_id"))
+    best = texts.select("cluster", rank.alias("rank"), "doc_id").where(F.col("rank") <= _TYPICAL)
+    found = defaultdict(list)
+    for cluster, _, doc_id in sorted(best.collect()):
+        found[cluster].append(doc_id)
+    return found
