@@ -78,6 +78,8 @@ def _files(model: Model) -> Iterator[tuple[str, bytes]]:
     else:
         facts["zone_clusters"] = {"treatment": clusters.treatment, "owners": clusters.owners.tolist()}
         yield f"cluster_centres/{part_name()}", parquet_bytes(pa.table({"weights": _dense_lists(clusters.centres)}))
+    if model.tree.fields:
+        matrices["field_weights"] = model.tree.fields
     if model.ladder:
         uppers = model.ladder.models[1:]
         facts["ladder"] = [{"alpha": each.alpha.tolist(), "smoothing": each.smoothing.tolist()} for each in uppers]
@@ -178,7 +180,8 @@ def read_model(folder: Location, checksums: Mapping[str, str]) -> Model:
         Topics(topics.kind, matrix(f"ladder_{number}"), _floats(each["alpha"]), _floats(each["smoothing"]))
         for number, each in enumerate(facts.get("ladder", ()))
     )
-    clusters, tree = cluster_rule(), Tree(np.array(facts["paths"], np.int32), np.array(facts["is_background"]))
+    fields = matrix("field_weights") if f"field_weights/{part_name()}" in checksums else None
+    clusters, tree = cluster_rule(), Tree(np.array(facts["paths"], np.int32), np.array(facts["is_background"]), fields)
     ids = Ids.first(tree.paths.max() + 1, len(clusters))
     if "node_ids" in facts:
         ids = Ids(np.array(facts["node_ids"], np.int32), np.array(facts["cluster_ids"], np.int32))

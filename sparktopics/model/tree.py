@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from sparktopics.kernels.sparse import Floats
+from sparktopics.kernels.sparse import Floats, Rows, product
 from sparktopics.model.space import Reading
 
 
@@ -14,6 +14,7 @@ from sparktopics.model.space import Reading
 class Tree:
     paths: NDArray[np.int32]  # K x depth: each topic's nodes, by their places, coarsest first, ending in its own
     is_background: NDArray[np.bool_]  # K; never all of them
+    fields: Rows | None = None  # W x the top nodes: weights that score a tf-idf vector, as the clusters' do
 
     @property
     def depth(self) -> int:
@@ -25,9 +26,14 @@ class Tree:
         return [len(np.unique(nodes)) for nodes in self.paths.T[:-1]]
 
     def leaves(self, reading: Reading, cosines: Floats) -> NDArray[np.intp]:
-        """At each level, take the child whose subject topics have most of the document."""
+        """Its terms choose the top node. Below it, take the child whose subject topics have most of the document."""
         # The cosines, scaled far below any weight, decide for a document that has only background topics.
         weights = (reading.mixtures.dense(len(self.paths)) + 1e-6 * cosines + 1e-12) * ~self.is_background
+        if self.fields:
+            tops = self.paths[:, 0] - self.paths[:, 0].min()
+            scores = product(reading.vectors, self.fields, tops.max() + 1)
+            within = weights * (scores.argmax(1)[:, None] == tops)
+            weights = np.where((scores.any(1) & within.any(1))[:, None], within, weights)
         for nodes in self.paths.T[:-1]:
             order = np.argsort(nodes, kind="stable")
             ids, firsts = np.unique(nodes[order], return_index=True)

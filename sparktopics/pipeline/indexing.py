@@ -37,7 +37,6 @@ from sparktopics.training.schedule import resolve_levels
 from sparktopics.version import VERSION
 
 STAGES = (*preparing.STAGES, *fitting.STAGES, "write")
-_ROWS_PER_FILE = 100_000
 
 
 @explained_failures()
@@ -117,10 +116,7 @@ class _Job:
                 placed = scope.enter_context(cached(placed))
                 documents = difference.former_rows(are_untouched=True).unionByName(placed)
                 feed = feed_between(difference.former_rows(are_untouched=False), placed)
-                files = max(-(-difference.documents // _ROWS_PER_FILE), 2)
-                facts = write_version(
-                    draft, parent, documents.coalesce(files), Tables.kept(parent, parent), self.progress, feed
-                )
+                facts = write_version(draft, parent, documents, Tables.kept(parent, parent), self.progress, feed)
                 copy_model(parent, draft.folder)
             facts["counts"] = parent.manifest["counts"] | facts["counts"]
             return self._publish(draft, plan, drift, parent.manifest | {"history": []} | facts)

@@ -42,11 +42,9 @@ def take_census(documents: DataFrame) -> Census:
 
 def _typical_documents(documents: DataFrame) -> dict[int, list[object]]:
     """No stray, and one copy of a text."""
-    ordinary = documents.where(~F.col("is_stray")).groupBy("cluster", "content_hash")
-    texts = ordinary.agg(F.min("doc_id").alias("doc_id"), F.max("typicality").alias("typicality"))
-    rank = F.row_number().over(Window.partitionBy("cluster").orderBy(F.desc("typicality"), "doc_id"))
-    best = texts.select("cluster", rank.alias("rank"), "doc_id").where(F.col("rank") <= _TYPICAL)
-    found = defaultdict(list)
-    for cluster, _, doc_id in sorted(best.collect()):
-        found[cluster].append(doc_id)
+    rank = F.dense_rank().over(Window.partitionBy("cluster").orderBy(F.desc("typicality")))
+    best = documents.where(~F.col("is_stray")).withColumn("rank", rank).where(F.col("rank") <= _TYPICAL)
+    texts = best.groupBy("cluster", "content_hash").agg(F.min(F.struct("rank", "doc_id")).alias("place"))
+    lists = texts.groupBy("cluster").agg(F.slice(F.array_sort(F.collect_list("place")), 1, _TYPICAL)["doc_id"])
+    found: dict[int, list[object]] = defaultdict(list, map(tuple, lists.collect()))
     return found

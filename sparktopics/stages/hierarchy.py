@@ -5,14 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from sparktopics.kernels.sparse import Integers
-from sparktopics.model.grouping import fill_empty, group_sums, largest_first, merge_to, unit_rows
+from sparktopics.kernels.sparse import Integers, Rows
+from sparktopics.model.grouping import fill_empty, group_sums, largest_first, merge_to, nearest, settle, unit_rows
 from sparktopics.model.identity import Ids
 from sparktopics.model.labels import Description, describe
 from sparktopics.model.ladder import Ladder
 from sparktopics.model.tree import Tree
 from sparktopics.settings import Settings
-from sparktopics.stages.fields import find_fields
+from sparktopics.stages.fields import by_terms, find_fields
 from sparktopics.stages.succession import Heritage
 from sparktopics.stages.survey import Survey
 from sparktopics.training.schedule import resolve_levels
@@ -52,15 +52,14 @@ def fit_hierarchy(
     count = len(survey.topics)
     levels = resolve_levels(settings, count)
     paths, next_place = [], count
-    nested = (
-        ladder.groups()
-        if ladder
-        else _inherited_groups(survey, levels, heritage) or _nested_groups(survey, levels, settings.seed)
-    )
+    if ladder or not levels:
+        nested, fields = ladder.groups() if ladder else [], None
+    else:
+        nested, fields = _inherited_groups(survey, levels, heritage) or _nested_groups(survey, levels, settings.seed)
     for size, groups in zip(levels, nested, strict=True):
         paths.append(next_place + groups)
         next_place += size
-    tree = Tree(np.column_stack([*paths, np.arange(count)]).astype(np.int32), survey.is_background)
+    tree = Tree(np.column_stack([*paths, np.arange(count)]).astype(np.int32), survey.is_background, fields)
 
     term_counts = survey.topics.counts.matrix(count).T.tocsr()
     # A topic speaks for its node by its documents, not its tokens, which a few long ones may supply.
@@ -79,46 +78,67 @@ def fit_hierarchy(
     return Hierarchy(tree, descriptions)
 
 
-def _inherited_groups(survey: Survey, levels: tuple[int, ...], heritage: Heritage | None) -> list[Integers] | None:
+#: Each topic's group at each level, and the terms' weights for the groups of the top one.
+_Nesting = tuple[list[Integers], Rows | None]
+
+
+def _inherited_groups(survey: Survey, levels: tuple[int, ...], heritage: Heritage | None) -> _Nesting | None:
     """Topics keep their parents, and a new one gets its nearest topic's; unless a node would be left empty."""
     tokens = survey.topics.tokens
-    if not (heritage and levels and tuple(heritage.model.tree.levels) == levels):
+    if not (heritage and tuple(heritage.model.tree.levels) == levels):
         return None
-    subjects = _subjects(survey, levels[-1])
+    former, subjects = heritage.model, _subjects(survey, levels[-1])
     kept = subjects[heritage.sources[subjects] >= 0]
-    paths = heritage.model.tree.paths[heritage.sources, :-1]
+    paths = former.tree.paths[heritage.sources, :-1]
     if len(np.unique(paths[kept, -1])) < levels[-1] or tokens[heritage.is_new_theme].sum() > _MOST_NEW * tokens.sum():
         return None
-    directions = unit_rows(survey.shares.T @ survey.points)
-    nearest = kept[(directions @ directions[kept].T).argmax(1)]
-    paths = paths[np.where(heritage.sources >= 0, np.arange(len(paths)), nearest)]
-    return [(nodes - nodes.min()).astype(np.int64) for nodes in paths.T]
+    paths = paths[np.where(heritage.sources >= 0, np.arange(len(paths)), kept[_nearest_of(survey, kept)])]
+    nested = [(nodes - nodes.min()).astype(np.int64) for nodes in paths.T]
+
+    top_topics, points = survey.sample.mixtures.firsts, survey.smoothed_points
+    fields = nested[0][top_topics]
+    if former.tree.fields:
+        weights = survey.vocabulary.rows_from(former.vocabulary, former.tree.fields)
+        fields = np.where(
+            heritage.is_new_theme[top_topics], fields, nearest(survey.sample.vectors, weights, levels[0])[0]
+        )
+    fields = settle(points, group_sums(points, fields, levels[0]), rounds=1)
+    return nested, by_terms(survey, np.arange(len(fields)), fields, levels[0])[1] if len(fields) >= levels[0] else None
 
 
-def _nested_groups(survey: Survey, levels: tuple[int, ...], seed: int) -> list[Integers]:
-    """Each topic's group at each level.
+def _nested_groups(survey: Survey, levels: tuple[int, ...], seed: int) -> _Nesting:
+    """The top level comes from clusters of documents, which follow broad fields better than merged topics do.
 
-    The top level comes from clusters of documents, which follow broad fields better than merged topics do. Below it,
-    topics are merged within their field. Background and minor topics then join the topic that they are nearest to.
+    Below it, topics are merged within their field. Background and minor topics join the topic that they are nearest to.
     """
-    if not levels:
-        return []
-    subjects, sample = _subjects(survey, levels[-1]), np.arange(len(survey.points))
-    sums = survey.shares.T @ survey.points
-    fields, _ = find_fields(survey, sample, min(levels[0], len(sample)), seed)
-    votes = group_sums(survey.shares, fields, levels[0]).toarray().T[subjects]
+    sample = np.arange(len(survey.points))
+    fields, weights = find_fields(survey, sample, min(levels[0], len(sample)), seed)
+    votes = group_sums(survey.shares, fields, levels[0]).toarray().T
+    subjects = _subjects(survey, levels[-1], votes.argmax(1)[survey.sample.mixtures.firsts] == fields)
+    votes, sums, joined = votes[subjects], (survey.shares.T @ survey.points)[subjects], _nearest_of(survey, subjects)
     top = fill_empty(votes.argmax(1), votes.max(1) / np.maximum(votes.sum(1), 1e-30), levels[0])
-    gram = sums[subjects] @ sums[subjects].T
-    nearest = (unit_rows(sums) @ unit_rows(sums[subjects]).T).argmax(1)
-    nearest[subjects] = np.arange(len(subjects))
-    return [largest_first(merge_to(gram, size, top)[nearest], size, survey.topics.tokens) for size in levels]
+    nested = [largest_first(merge_to(sums @ sums.T, size, top)[joined], size, survey.topics.tokens) for size in levels]
+    node_of_field = np.zeros(levels[0], np.int32)
+    node_of_field[top] = nested[0][subjects]
+    return nested, weights._replace(columns=node_of_field[weights.columns])
 
 
-def _subjects(survey: Survey, least: int) -> Integers:
-    """The topics that nodes are made of: if there are enough, those that some document is sure to descend to."""
+def _nearest_of(survey: Survey, chosen: Integers) -> Integers:
+    """For each topic, the place among `chosen` of the one that its documents are nearest to."""
+    directions = unit_rows(survey.shares.T @ survey.points)
+    places = (directions @ directions[chosen].T).argmax(1)
+    places[chosen] = np.arange(len(chosen))
+    return places
+
+
+def _subjects(survey: Survey, least: int, is_at_home: Any = True) -> Integers:
+    """The topics that nodes are made of: if there are enough, those that some document is sure to descend to.
+
+    Such a document is mostly of that topic, and `is_at_home` in the topic's field.
+    """
     mixtures, is_subject = survey.sample.mixtures, ~survey.is_background
     weights = mixtures.where(is_subject[mixtures.columns])
-    majorities = weights.columns[weights.values > weights.sums()[weights.owners] / 2]
+    majorities = weights.columns[weights.values > np.where(is_at_home, weights.sums() / 2, 1)[weights.owners]]
     choices: tuple[Any, ...] = (
         majorities,
         weights.firsts[weights.sizes > 0],
