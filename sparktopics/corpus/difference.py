@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import to_arrow_schema
 
 from sparktopics.corpus.partitioning import content_hash, count_unique_ids
 from sparktopics.errors import InputError
@@ -40,12 +41,13 @@ class Difference(NamedTuple):
         return self.former.join(same, "doc_id", "semi" if are_untouched else "anti")
 
     def sample(self) -> tuple[pa.Table, float]:
-        """Some of the arrivals, on the driver; and how many each stands for."""
+        """Some or all of the arrivals, on the driver; and how many each stands for."""
         count = self.added + self.changed
         share = max(min(_SAMPLE_DOCUMENTS / count, _SAMPLE_CHARACTERS / (self.characters + 1)), 50 / count)
         drawn = self.arrivals.where(F.pmod(F.xxhash64(F.col("doc_id").cast("string")), F.lit(2**30)) < share * 2**30)
-        rows = drawn.select("content", "state", "was_empty", "was_stray").fillna(False).collect()
-        return pa.Table.from_pylist([row.asDict() for row in rows]), count / max(len(rows), 1)
+        drawn = drawn.withColumn("content_hash", content_hash()).fillna(False)
+        rows = [row.asDict() for row in drawn.collect()]
+        return pa.Table.from_pylist(rows, to_arrow_schema(drawn.schema)), count / max(len(rows), 1)
 
 
 def _hinted(keys: DataFrame, count: int) -> DataFrame:
@@ -59,7 +61,10 @@ def with_id_type(table: DataFrame, like: DataFrame) -> DataFrame:
         return table
     converted = table.withColumn("doc_id", F.expr(f"try_cast(cast(doc_id as string) as {new})"))
     if not converted.where("doc_id is null").isEmpty():
-        raise InputError(f"The ids are {new} now, but the library has {old} ids that cannot be read as {new}.")
+        raise InputError(
+            f"The ids are {new} now, but the library has {old} ids that cannot be read as {new}."
+            " Keep the ids' type, or use a new library."
+        )
     return converted
 
 

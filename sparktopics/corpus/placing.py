@@ -15,9 +15,9 @@ from sparktopics.settings import Settings
 from sparktopics.text.tokens import Tokens
 
 
-def key_columns(spread: DataFrame) -> list[str]:
+def key_columns(names: list[str]) -> list[str]:
     """Those of `spread_out`'s columns that go into `documents`."""
-    return [name for name in ("doc_id", "content_hash", "label") if name in spread.columns]
+    return [name for name in ("doc_id", "content_hash", "label") if name in names]
 
 
 def check_content(model: Model, settings: Settings) -> None:
@@ -44,7 +44,7 @@ def place_blocks(
 
 def place_texts(spread: DataFrame, placement: pa.Schema, model: Callable[[], Model], are_members: bool) -> DataFrame:
     """The `documents` table, from `spread_out`'s rows."""
-    names = key_columns(spread)
+    names = key_columns(spread.columns)
 
     def place(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:

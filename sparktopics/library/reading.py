@@ -116,4 +116,6 @@ class Library:
     def folder(self, table: str) -> Location:
         if table not in layout.TABLES:
             raise LibraryError(f"There is no table {table!r}. The tables are: {', '.join(layout.TABLES)}.")
+        if table in ("changes", "topic_history") and self.manifest["format_version"] == 1:
+            raise LibraryError(f"{self.version} has format 1, which has no table {table!r}.")
         return self.root / self.version / table

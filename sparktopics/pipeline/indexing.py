@@ -1,7 +1,8 @@
 """The main job: from tonight's documents to a published version, by as little work as they call for."""
 
 import hashlib
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -17,7 +18,7 @@ from sparktopics.corpus.partitioning import spread_out
 from sparktopics.corpus.placing import key_columns, place_blocks, place_texts
 from sparktopics.errors import HeldBack
 from sparktopics.evaluation.drift import Arrivals, Drift
-from sparktopics.library.layout import FORMAT_VERSION, json_bytes
+from sparktopics.library.layout import FORMAT_VERSION, json_bytes, parquet_bytes, part_name
 from sparktopics.library.model_files import copy_model, write_model
 from sparktopics.library.publishing import Draft, Run, drafting, published
 from sparktopics.library.reading import Library
@@ -48,21 +49,23 @@ def build(spark: SparkSession, source: Source, library: str, given: Layer, progr
     for name in idle_settings(settings, given):
         progress.warn(f"{name} has no effect with the chosen {name.partition('.')[0]}.method.")
     plan = plan_for_settings(parent, settings, options.refit) if parent else Plan("build", ["the library is new"])
-    try:
-        with progress.stage("read"):
-            export = export_of(spark, source)
-            gate.enforce(gate.of_export(export, parent.manifest if parent else {}), options.force, progress)
-            documents = open_export(spark, source, export, columns_in_use(settings))
-    except HeldBack as error:
-        _record_if_library(parent, error)
-        raise
+    export = export_of(spark, source)
+    with _recorded_if_held_back(parent):
+        gate.enforce(gate.of_export(export, parent.manifest if parent else {}), options.force, progress)
+    documents = open_export(spark, source, export, columns_in_use(settings))
     job = _Job(source, export, documents, root, parent, settings, options, progress)
     return job.follow(parent, plan) if parent else job.rebuild(plan, None)
 
 
-def _record_if_library(parent: Library | None, error: HeldBack) -> None:
-    if parent:
-        Run(parent.root).record(error.outcome, None, str(error))
+@contextmanager
+def _recorded_if_held_back(parent: Library | None) -> Iterator[None]:
+    """For the time before there is a draft, which records its own end."""
+    try:
+        yield
+    except HeldBack as error:
+        if parent:
+            Run(parent.root).record(error.outcome, None, str(error))
+        raise
 
 
 @dataclass(frozen=True)
@@ -79,16 +82,13 @@ class _Job:
     def follow(self, parent: Library, plan: Plan) -> Library:
         former, count = published_documents(self.documents.sparkSession, parent), parent.manifest["counts"]["documents"]
         with ExitStack() as scope:
-            with self.progress.stage("read"):
+            with self.progress.stage("compare"):
                 difference = scope.enter_context(compared(self.documents, former, count, self.settings.id_column))
                 arrivals = None if "tokens_column" in plan.changed else _arrivals(difference, parent)
-            try:
+            with _recorded_if_held_back(parent):
                 gate.enforce(
                     gate.of_difference(difference, arrivals, self.settings.gate), self.options.force, self.progress
                 )
-            except HeldBack as error:
-                _record_if_library(parent, error)
-                raise
             drift = _drift_of(parent).after(difference.touched, arrivals, parent.model)
             if self.options.refit == "auto" and (difference.touched or "drift" in plan.changed):
                 plan = plan.at_least("refit", drift.reasons(parent.model, self.settings.drift))
@@ -102,24 +102,40 @@ class _Job:
             ):
                 plan = plan.at_least("restage", ["the documents table gets other columns"])
             if plan.work == "update":
-                return self.update(parent, plan, difference, drift)
+                return self.update(parent, plan, difference, arrivals, drift)
         return self.rebuild(plan, drift)
 
-    def update(self, parent: Library, plan: Plan, difference: Difference, drift: Drift) -> Library:
+    def update(
+        self, parent: Library, plan: Plan, difference: Difference, arrivals: Arrivals | None, drift: Drift
+    ) -> Library:
         """Place the added and changed documents. The others keep their rows, and the model stays."""
         with ExitStack() as scope:
             draft = self._begin(scope, plan)
             with self.progress.stage("write"):
-                model = scope.enter_context(broadcast(self.documents.sparkSession.sparkContext, parent.model))
-                spread = spread_out(difference.arrivals, self.settings, difference.added + difference.changed)
-                placed = place_texts(spread.rows, parent.model.schema, lambda: model.value, are_members=False)
-                placed = scope.enter_context(cached(placed))
+                placed = self._place(parent, difference, arrivals, draft, scope)
                 documents = difference.former_rows(are_untouched=True).unionByName(placed)
                 feed = feed_between(difference.former_rows(are_untouched=False), placed)
                 facts = write_version(draft, parent, documents, Tables.kept(parent, parent), self.progress, feed)
                 copy_model(parent, draft.folder)
             facts["counts"] = parent.manifest["counts"] | facts["counts"]
-            return self._publish(draft, plan, drift, parent.manifest | {"history": []} | facts)
+            return self._publish(draft, plan, drift, parent.manifest | {"history": [], "resumed_after": None} | facts)
+
+    def _place(
+        self, parent: Library, difference: Difference, arrivals: Arrivals | None, draft: Draft, scope: ExitStack
+    ) -> DataFrame:
+        spark, count = self.documents.sparkSession, difference.added + difference.changed
+        if not count:
+            return difference.former.limit(0)
+        if arrivals and len(arrivals.rows) == count:  # judging the drift has placed them all, so no worker need start
+            names = [*key_columns(arrivals.rows.column_names), *parent.model.schema.names]
+            file = draft.work / f"arrivals-{draft.run.id}" / part_name()
+            file.write(parquet_bytes(arrivals.rows.select(names).rename_columns(difference.former.columns)))
+            return spark.read.schema(difference.former.schema).parquet(file.pattern)
+        model = scope.enter_context(broadcast(spark.sparkContext, parent.model))
+        spread = spread_out(difference.arrivals, self.settings, count).rows
+        return scope.enter_context(
+            cached(place_texts(spread, parent.model.schema, lambda: model.value, are_members=False))
+        )
 
     def rebuild(self, plan: Plan, drift: Drift | None) -> Library:
         """Read every document, fit the model or its stages again, and place them all."""
@@ -137,7 +153,10 @@ class _Job:
                 gate.enforce(gate.of_fit(fitted.drift.fit, drift.fit), self.options.force, progress)
             draft.check_parent()
             with progress.stage("write"), broadcast(spark.sparkContext, fitted.model) as model:
-                keys, schema = ready.spread.rows.select(key_columns(ready.spread.rows)).schema, fitted.model.schema
+                keys, schema = (
+                    ready.spread.rows.select(key_columns(ready.spread.rows.columns)).schema,
+                    fitted.model.schema,
+                )
                 placed = place_blocks(ready.tokenised, keys, schema, lambda: model.value, are_members=True)
                 facts = write_version(
                     draft, parent, placed.withColumnRenamed("label", "expert_label"), fitted.tables, progress

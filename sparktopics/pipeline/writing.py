@@ -56,10 +56,15 @@ def read_table(spark: SparkSession, folder: Location) -> DataFrame:
 
 
 def published_documents(spark: SparkSession, library: Library) -> DataFrame:
+    """A lost file must not pass for documents that were never there."""
     folder = library.folder("documents")
-    if not (folder.entry() and any(entry.name.startswith("part-") for entry in folder.children())):
-        raise LibraryError(f"The table {folder} is missing or damaged: it has no files.")
+    if not (size := _bytes_in(folder)) or size != library.manifest.get("document_bytes", size):
+        raise LibraryError(f"The table {folder} is missing or damaged: its files are not those that were written.")
     return read_table(spark, folder)
+
+
+def _bytes_in(folder: Location) -> int:
+    return sum(entry.size for entry in folder.children() if entry.name.startswith("part-")) if folder.entry() else 0
 
 
 def write_version(
@@ -70,7 +75,7 @@ def write_version(
     progress: Progress,
     feed: DataFrame | None = None,
 ) -> dict[str, Any]:
-    """Everything but the model. Without a `feed`, it is worked out. Returns the manifest's `counts` and `changes`."""
+    """Everything but the model. Without a `feed`, it is worked out. Returns its facts for the manifest."""
     spark = documents.sparkSession
     documents = _written(documents, draft.folder / "documents")
     if feed is None:
@@ -90,7 +95,8 @@ def write_version(
             progress.warn(f"The {event.kind} {event.id}, labelled {labels[event.id].text!r}, was {event.event}.")
     for node in hierarchy.filter(hierarchy["needs_review"]).to_pylist():
         progress.warn(f"The label {node['label']!r} of {node['node_id']} needs review: its terms have drifted.")
-    return {"counts": dict(census.counts), "changes": {reason: reasons.get(reason, 0) for reason in REASONS}}
+    changes = {reason: reasons.get(reason, 0) for reason in REASONS}
+    return {"counts": dict(census.counts), "changes": changes, "document_bytes": _bytes_in(draft.folder / "documents")}
 
 
 def _written(table: DataFrame, folder: Location) -> DataFrame:

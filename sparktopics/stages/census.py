@@ -1,6 +1,6 @@
 """What the placed documents add to the other tables: sizes, and each cluster's most typical documents."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -22,9 +22,10 @@ class Census(NamedTuple):
         return with_columns(table, {"size": pa.array([self.node_sizes[n] for n in table["node_id"].to_pylist()])})
 
     def clusters(self, table: pa.Table, documents: DataFrame) -> pa.Table:
-        ids, typical = table["cluster"].to_pylist(), _typical_documents(documents)
+        ids = table["cluster"].to_pylist()
+        typical = _typical_documents(documents) if "typicality" in documents.columns else {}  # format 1 has none
         kind = pa.list_(to_arrow_type(documents.schema["doc_id"].dataType))
-        sizes, lists = pa.array([self.cluster_sizes[n] for n in ids]), pa.array([typical[n] for n in ids], kind)
+        sizes, lists = pa.array([self.cluster_sizes[n] for n in ids]), pa.array([typical.get(n, []) for n in ids], kind)
         return with_columns(table, {"size": sizes, "typical_documents": lists})
 
 
@@ -46,5 +47,4 @@ def _typical_documents(documents: DataFrame) -> dict[int, list[object]]:
     best = documents.where(~F.col("is_stray")).withColumn("rank", rank).where(F.col("rank") <= _TYPICAL)
     texts = best.groupBy("cluster", "content_hash").agg(F.min(F.struct("rank", "doc_id")).alias("place"))
     lists = texts.groupBy("cluster").agg(F.slice(F.array_sort(F.collect_list("place")), 1, _TYPICAL)["doc_id"])
-    found: dict[int, list[object]] = defaultdict(list, map(tuple, lists.collect()))
-    return found
+    return {row[0]: row[1] for row in lists.collect()}

@@ -31,6 +31,8 @@ _WITH_STATE = {"lda-vb": variational.advance, "lda-gibbs": gibbs.advance}
 #: At least. The documents' state is far larger than the model, so with it checkpoints are ten times as far apart.
 SECONDS_PER_CHECKPOINT = 3.0
 _MOST_REFIT_ROUNDS = 12
+#: On a larger corpus a chain from clusters takes too many sweeps, so it starts from the topics that `lda` forms.
+_MOST_TOKENS_UNFORMED = 1_000_000
 
 
 @dataclass
@@ -142,7 +144,7 @@ def train(
     """Rounds until held-out perplexity settles, on growing samples if the model has no state; then the closing ones."""
     check_size(corpus, count, settings.model)
     training = _begin(corpus, count, settings, progress, journal)
-    if settings.model == "lda-gibbs":  # a chain from clusters takes hundreds of sweeps to shed them
+    if settings.model == "lda-gibbs" and corpus.tokens > _MOST_TOKENS_UNFORMED:
         training.topics = replace(training.topics, kind="lda")
         _grow(training, corpus)
         training.topics = replace(training.topics, kind=settings.model)

@@ -10,8 +10,9 @@ import pytest
 from corpora import invented_documents
 
 import sparktopics
-from sparktopics import HeldBack, LibraryError, SettingsError
+from sparktopics import HeldBack, LibraryError, SettingsError, SparkTopicsError
 from sparktopics.text import analyser
+from sparktopics.training.journal import Journal
 
 FIRST = invented_documents(themes=range(4), each=100)
 
@@ -76,6 +77,14 @@ def test_an_ordinary_night_touches_only_what_changed(first_night, night):
     assert (after["new"]["topics"], after["0-1"]["cluster"]) == (before["0-0"]["topics"], before["1-50"]["cluster"])
     assert sorted(library.clusters["size"].to_pylist()) == [99, 100, 100, 101]
     assert events(library) == []
+
+
+def test_the_workers_place_a_large_night_as_the_driver_does_a_small_one(root, night, monkeypatch):
+    more = invented_documents(themes=range(4), each=150)
+    on_driver = night(more, refit="never")
+    sparktopics.rollback(root)
+    monkeypatch.setattr("sparktopics.corpus.difference._SAMPLE_DOCUMENTS", 1)
+    assert rows(night(more, refit="never")) == rows(on_driver)
 
 
 def test_changes_add_up_until_a_refit_which_keeps_every_id(first_night, night):
@@ -230,3 +239,30 @@ def test_upkeep_on_a_hadoop_file_system(spark, run, first_night, root, night, tm
     assert pq.read_table(tmp_path / "feed").to_pylist() == [{"doc_id": "0-0", "change": "upsert", "reason": "added"}]
     assert "a full reload is needed" in run("changes", uri, "--since", 1, "--output", tmp_path / "other")[2]
     assert np.isfinite(sparktopics.open_library(uri).model.transform([FIRST[0]["text"]])).all()
+
+
+def test_a_lost_file_of_documents_is_refused_by_name(first_night, root, night):
+    next((root / first_night.version / "documents").glob("part-*")).unlink()
+    with pytest.raises(LibraryError, match="documents is missing or damaged"):
+        night(FIRST)
+
+
+def test_a_checkpoint_serves_only_the_same_input_and_settings(root, night, monkeypatch):
+    def fail(*_):
+        raise OSError("disk full")
+
+    monkeypatch.setattr(Journal, "is_due", lambda *_: True)
+    with monkeypatch.context() as patch:
+        patch.setattr("sparktopics.pipeline.fitting.take_survey", fail)
+        with pytest.raises(SparkTopicsError, match="disk full"):
+            night(FIRST, seed=1)
+    saved = shutil.copytree(root, root.parent / "saved")
+    for documents, seed, resumes in [
+        (FIRST[::-1], 1, True),
+        (FIRST, 2, False),
+        ([*FIRST[1:], FIRST[2] | {"doc_id": "x"}], 1, False),
+    ]:
+        shutil.rmtree(root)
+        shutil.copytree(saved, root)
+        assert bool(night(documents, seed=seed).manifest["resumed_after"]) == resumes
+        assert not list((root / "work").iterdir())

@@ -18,4 +18,7 @@ def test_a_stored_library_opens_scores_as_it_did_and_takes_a_new_version(spark, 
     expected = json.loads((FIXTURES / f"{name}.json").read_text())
     for placed, then in zip(library.model.place(list(expected)).to_pylist(), expected.values(), strict=True):
         assert {column: placed[column] for column in then} == pytest.approx(then, abs=1e-3)
-    assert sparktopics.index(themed_file, tmp_path / name).versions[0] == library.version
+    grown = sparktopics.index(themed_file, tmp_path / name)
+    assert (grown.versions[0], grown.topics["topic_id"]) == (library.version, library.topics["topic_id"])
+    assert sparktopics.rollback(tmp_path / name).documents.sort_by("doc_id") == library.documents.sort_by("doc_id")
+    assert len(sparktopics.index(themed_file, tmp_path / name, refit="never").documents) == 307

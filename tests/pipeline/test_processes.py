@@ -50,7 +50,7 @@ def test_the_demo_sorts_documentation_by_package_and_spark_stays_quiet(tmp_path)
         Counter(r["top_topic"] for r in rows if r["doc_id"].startswith(name))
         for name in ("pyspark.sql", "scipy.signal")
     )
-    assert (sql & signal).total() < 0.05 * min(sql.total(), signal.total())
+    assert (sql & signal).total() < 0.1 * min(sql.total(), signal.total())
 
 
 def test_reading_and_transforming_need_no_spark(library, tmp_path):

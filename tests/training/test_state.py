@@ -69,6 +69,7 @@ class KilledAfter(Progress):
 @pytest.mark.parametrize(("model", "stops"), [("lda", (1, 4, 12)), ("lda-vb", (3,)), ("lda-gibbs", (9, 14))])
 def test_a_training_that_was_killed_resumes_to_the_same_result(spark, tmp_path, monkeypatch, model, stops):
     monkeypatch.setattr(Journal, "is_due", lambda *_: True)
+    monkeypatch.setattr("sparktopics.training.loop._MOST_TOKENS_UNFORMED", 0)
     settings, folder = validate({"model": model}), locate(spark, str(tmp_path))
     bags, _ = planted(documents=50_000, terms=100, topics=4, length=20) if model == "lda" else planted(documents=300)
     with corpus_of(spark, bags) as corpus:
