@@ -26,11 +26,11 @@ from sparktopics.storage.arrow import ArrowLocation
 _RUN = """
 import sys
 from sparktopics.cli import main
-from sparktopics.training import loop
-loop.SECONDS_PER_CHECKPOINT = 0.2  # as if the training were long
-import sparktopics.pipeline.indexing as indexing
-drafting = indexing.drafting
-indexing.drafting = lambda *arguments: print("writing", flush=True) or drafting(*arguments)
+from sparktopics.training import rounds
+rounds.SECONDS_PER_CHECKPOINT = 0.2  # as if the training were long
+from sparktopics.pipeline import job
+drafting = job.drafting
+job.drafting = lambda *arguments: print("writing", flush=True) or drafting(*arguments)
 main(sys.argv[1:])
 """
 

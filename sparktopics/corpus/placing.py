@@ -20,6 +20,10 @@ def key_columns(names: list[str]) -> list[str]:
     return [name for name in ("doc_id", "content_hash", "label") if name in names]
 
 
+def key_schema(spread: DataFrame) -> StructType:
+    return spread.select(key_columns(spread.columns)).schema
+
+
 def check_content(model: Model, settings: Settings) -> None:
     if model.analyser is None and not settings.tokens_column:
         raise SettingsError("This model was trained on a tokens column, so it needs one: name it with --tokens-column.")
@@ -50,9 +54,7 @@ def place_texts(spread: DataFrame, placement: pa.Schema, model: Callable[[], Mod
         for batch in batches:
             yield _place(batch.select(names), tokens_of(batch, model().analyser), model(), are_members)
 
-    return spread.mapInArrow(place, _schema(spread.select(names).schema, placement)).withColumnRenamed(
-        "label", "expert_label"
-    )
+    return spread.mapInArrow(place, _schema(key_schema(spread), placement)).withColumnRenamed("label", "expert_label")
 
 
 def _schema(keys: StructType, placement: pa.Schema) -> StructType:

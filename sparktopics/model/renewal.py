@@ -43,8 +43,10 @@ def renew(
     themes = _new_themes(sample.bags, vectors, _novelty(old, vocabulary), len(former), seed) * to_corpus
 
     count = count or max(len(sources) + themes.shape[0], least)
-    names = [former.names[source] if former.names else None for source in sources]
-    named = sum(name is not None for name in names)
+    is_named = np.array([name is not None for name in former.names or [None] * len(former)])
+    if (named := int(is_named[sources].sum())) >= count:  # the experts' topics take every place
+        sources = sources[is_named[sources]]
+    names = [former.names[source] if is_named[source] else None for source in sources]
     themes = themes[: max(count - named - (named < len(sources)), 0)]  # one place at least for the unnamed topics
     counts, alpha, room = counts[sources], former.alpha[sources], count - themes.shape[0]
     if len(sources) > room:

@@ -8,7 +8,7 @@ import sparktopics
 from sparktopics import LibraryError, SettingsError, SparkTopicsError
 from sparktopics.library import publishing
 from sparktopics.library.publishing import Draft, drafting
-from sparktopics.pipeline import indexing
+from sparktopics.pipeline import rebuilding
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def test_a_failed_run_leaves_the_published_version(spark, library, copy, themed_
     def fail(*_):
         raise OSError("disk full")
 
-    monkeypatch.setattr(indexing, "write_model", fail)
+    monkeypatch.setattr(rebuilding, "write_model", fail)
     with pytest.raises(SparkTopicsError, match="disk full"):
         sparktopics.index(themed_file, copy, refit="always")
     assert sparktopics.open_library(copy).version == library.version

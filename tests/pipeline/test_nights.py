@@ -158,6 +158,7 @@ def test_a_changed_expert_label_is_a_changed_document(night):
     assert night(labelled).changes.to_pylist() == [{"doc_id": "0-2", "change": "upsert", "reason": "content"}]
     labelled[100]["shelf"] = "Second"
     assert "Second" in night(labelled).topics["label"].to_pylist()
+    assert sorted(night(labelled, topics=2, levels="none").topics["label"].to_pylist()) == ["First", "Second"]
 
 
 def test_a_label_shows_at_once_is_published_next_and_can_be_taken_back(run, first_night, root, night):
@@ -217,7 +218,7 @@ def test_an_export_that_is_still_being_written_is_held_back(spark, root, tmp_pat
         shutil.copy(export / "a.parquet", export / "b.parquet")
 
     (export / "_SUCCESS").touch()
-    monkeypatch.setattr("sparktopics.pipeline.indexing.copy_model", late_file)
+    monkeypatch.setattr("sparktopics.pipeline.updating.copy_model", late_file)
     with pytest.raises(HeldBack, match="changed during the run"):
         sparktopics.index(export, root, gate={"documents": 5})
     assert len(list((root / "versions").iterdir())) == 2

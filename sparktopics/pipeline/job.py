@@ -1,0 +1,57 @@
+"""What one run of `index` is given, and how it begins and publishes a version."""
+
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from pyspark.sql import DataFrame, SparkSession
+
+from sparktopics.corpus.files import Export
+from sparktopics.evaluation.drift import Drift
+from sparktopics.library.publishing import Draft, drafting
+from sparktopics.library.reading import Library
+from sparktopics.pipeline import gate
+from sparktopics.pipeline.planning import Plan
+from sparktopics.pipeline.sources import Source, export_of
+from sparktopics.progress import Progress, log
+from sparktopics.settings import RunOptions, Settings
+from sparktopics.spark.failures import explained_failures
+from sparktopics.storage.location import Location
+
+
+@dataclass(frozen=True)
+class Job:
+    source: Source
+    export: Export
+    documents: DataFrame
+    root: Location
+    parent: Library | None
+    settings: Settings
+    options: RunOptions
+    progress: Progress
+
+    @property
+    def spark(self) -> SparkSession:
+        return self.documents.sparkSession
+
+    def begin(self, scope: ExitStack, plan: Plan) -> Draft:
+        log.info("%s: %s", plan.work, "; ".join(plan.reasons) or "the model still fits")
+        draft = scope.enter_context(drafting(self.root, self.parent))
+        scope.enter_context(explained_failures())  # so that the draft records the short message
+        return draft
+
+    def publish(self, draft: Draft, plan: Plan, drift: Drift, facts: dict[str, Any]) -> Library:
+        later = export_of(self.spark, self.source)
+        gate.enforce(gate.of_later_export(self.export, later), self.options.force, self.progress)
+        run = {
+            "work": plan.work,
+            "reasons": plan.reasons,
+            "restored": None,
+            "settings": self.settings.model_dump(mode="json"),
+            "input_files": self.export.listing,
+            "input_marked_done": self.export.is_marked_done,
+            "drift": asdict(drift),
+            "warnings": self.progress.warnings,
+            "seconds": self.progress.seconds,
+        }
+        return draft.publish(facts | run)

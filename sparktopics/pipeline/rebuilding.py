@@ -1,0 +1,60 @@
+"""A run that reads every document."""
+
+import hashlib
+from contextlib import ExitStack
+
+from sparktopics.corpus.placing import key_schema, place_blocks
+from sparktopics.evaluation.drift import Drift
+from sparktopics.library.layout import json_bytes
+from sparktopics.library.model_files import write_model
+from sparktopics.library.reading import Library
+from sparktopics.pipeline import fitting, gate, preparing
+from sparktopics.pipeline.job import Job
+from sparktopics.pipeline.planning import Plan
+from sparktopics.pipeline.writing import write_version
+from sparktopics.spark.scopes import broadcast
+from sparktopics.stages.clustering import check_cluster_count
+from sparktopics.training.journal import Journal
+from sparktopics.training.schedule import resolve_levels
+from sparktopics.version import VERSION
+
+
+def rebuild(job: Job, plan: Plan, drift: Drift | None) -> Library:
+    """Read every document, fit the model or its stages again, and place them all."""
+    spark, parent, settings, progress = job.spark, job.parent, job.settings, job.progress
+    kept = parent if plan.work == "restage" else None
+    with ExitStack() as scope:
+        ready = scope.enter_context(preparing.prepared(job.documents, settings, progress, kept))
+        check_cluster_count(settings, ready.corpus.documents)
+        if kept:
+            resolve_levels(settings, len(kept.model.topics))
+        draft = job.begin(scope, plan)
+        journal = Journal(spark, draft.work / _key(job, ready, plan))
+        fitted = fitting.fit(ready, parent, plan, drift.touched if drift else 0, settings, progress, journal)
+        if drift and plan.trains and not plan.changed:
+            gate.enforce(gate.of_fit(fitted.drift.fit, drift.fit), job.options.force, progress)
+        draft.check_parent()
+        with progress.stage("write"), broadcast(spark.sparkContext, fitted.model) as model:
+            keys, schema = key_schema(ready.spread.rows), fitted.model.schema
+            placed = place_blocks(ready.tokenised, keys, schema, lambda: model.value, are_members=True)
+            facts = write_version(
+                draft, parent, placed.withColumnRenamed("label", "expert_label"), fitted.tables, progress
+            )
+            facts["model_checksums"] = write_model(draft.folder / "model", fitted.model)
+        corpus = ready.corpus
+        facts["counts"] |= {"terms": len(corpus.vocabulary), "tokens": corpus.tokens, "nonzeros": corpus.nonzeros}
+        return job.publish(draft, plan, drift if drift and kept else fitted.drift, fitted.facts | facts)
+
+
+def _key(job: Job, ready: preparing.Prepared, plan: Plan) -> str:
+    """Of all that a training's result depends on, besides the parent version."""
+    analyser = ready.analyser and [ready.analyser.fingerprint(), sorted(ready.analyser.stop_words)]
+    facts = [
+        VERSION,
+        job.settings.model_dump(mode="json"),
+        plan.work,
+        ready.spread.documents,
+        ready.digest,
+        analyser,
+    ]
+    return hashlib.sha256(json_bytes(facts)).hexdigest()[:16]
