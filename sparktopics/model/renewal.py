@@ -30,19 +30,26 @@ class Renewal(NamedTuple):
 NEW_THEME, SPARE = -1, -2
 
 
+class TopicCount(NamedTuple):
+    """How many topics."""
+
+    exactly: int | None  # with None, as many as the themes leave or bring
+    least: int
+    afresh: int  # what a first training would have, which says how finely a new theme is divided
+
+
 def renew(
-    former: Topics, old: Vocabulary, sample: Documents, vocabulary: Vocabulary, count: int | None, least: int, seed: int
+    former: Topics, old: Vocabulary, sample: Documents, vocabulary: Vocabulary, wanted: TopicCount, seed: int
 ) -> Renewal:
-    """With no `count`, the topics are as many as the themes leave or bring, but no fewer than `least`."""
     # A term that is still there but rarer keeps only its part of each count.
     shrinkage = np.minimum(vocabulary.token_counts / np.maximum(vocabulary.values_from(old, old.token_counts), 1), 1)
     counts = vocabulary.rows_from(old, former.counts).scaled(shrinkage).matrix(len(former)).T.tocsr()
     sources = np.flatnonzero(~(is_retired := _is_retired(former, old, sample.bags, vocabulary)))
     vectors, width = vocabulary.vectors(sample), len(vocabulary)
     to_corpus = vocabulary.tokens / sample.bags.sums().sum()
-    themes = _new_themes(sample.bags, vectors, _novelty(old, vocabulary), len(former), seed) * to_corpus
+    themes = _new_themes(sample.bags, vectors, _novelty(old, vocabulary), wanted.afresh, seed) * to_corpus
 
-    count = count or max(len(sources) + themes.shape[0], least)
+    count = wanted.exactly or max(len(sources) + themes.shape[0], wanted.least)
     is_named = np.array([name is not None for name in former.names or [None] * len(former)])
     if (named := int(is_named[sources].sum())) >= count:  # the experts' topics take every place
         sources = sources[is_named[sources]]

@@ -8,7 +8,7 @@ from sparktopics.corpus.blocks import Corpus
 from sparktopics.evaluation.drift import Drift
 from sparktopics.library.reading import Library
 from sparktopics.model.measures import Completion
-from sparktopics.model.renewal import Renewal, renew
+from sparktopics.model.renewal import Renewal, TopicCount, renew
 from sparktopics.model.scoring import Model
 from sparktopics.pipeline.planning import Plan
 from sparktopics.pipeline.preparing import Prepared
@@ -86,14 +86,14 @@ def _topics(
     progress: Progress,
     journal: Journal,
 ) -> tuple[Lineage, dict[str, Any]]:
-    corpus, count = ready.corpus, None if settings.topics == "auto" else settings.topics
-    if count is None and (not parent or "topics" in plan.changed):
-        count = automatic_topics(corpus, settings, ready.language_shares)
+    corpus = ready.corpus
+    afresh = automatic_topics(corpus, settings, ready.language_shares) if settings.topics == "auto" else settings.topics
     if not parent:
-        training = train(corpus, count or 1, settings, progress, journal)
+        training = train(corpus, afresh, settings, progress, journal)
         return first_lineage(training.topics), training.facts
 
     former, next_id, least = parent.model, parent.manifest["id_counters"]["node"], least_topics(corpus, settings)
+    count = None if settings.topics == "auto" and "topics" not in plan.changed else afresh
     size, start = len(former.topics), None
     if plan.work == "restage":
         same = Renewal(former.topics, np.arange(size), np.zeros(size, np.bool_))
@@ -103,7 +103,9 @@ def _topics(
         training = train(corpus, count or max(size, least), settings, progress, journal)
     else:
         sample = corpus.sample(start_share(corpus, count or size)).documents
-        start = renew(former.topics, former.vocabulary, sample, corpus.vocabulary, count, least, settings.seed)
+        start = renew(
+            former.topics, former.vocabulary, sample, corpus.vocabulary, TopicCount(count, least, afresh), settings.seed
+        )
         moved = max(touched / corpus.documents, float(np.mean(start.sources < 0)), 1 - len(start.topics) / size)
         training = refit(corpus, start.topics, moved, settings, progress, journal)
     return trace_topics(training.topics, corpus.vocabulary, former, next_id, start), training.facts
