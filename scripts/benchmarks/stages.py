@@ -109,7 +109,7 @@ def mix_languages(
     )
     mixed = pd.concat(parts, ignore_index=True)
     with session_for_command(_SPARK):
-        rows = _placed(mixed)[0].join(mixed).dropna(subset="top_topic")
+        rows = _placed(mixed)[0].join(mixed[["corpus", "label"]]).dropna(subset="top_topic")
     owners = rows.groupby("top_topic")["corpus"].agg(lambda names: names.mode()[0])
     print_table(
         [

@@ -32,8 +32,9 @@ def fit_strays(survey: Survey, settings: Settings) -> tuple[StrayRule | ZoneStra
     for language, members in minor:
         if members.sum() >= _LEAST_FOR_SCALE:
             # Few documents know less of their language's themes, which is no reason to flag more of them.
+            # The half leaves room for the chance in a small sample.
             scale = _fit_scale(language, remoteness[members], lengths[members])
-            bar = np.quantile(scale.deviations(remoteness, lengths)[members], 1 - flagged, method="higher")
+            bar = np.quantile(scale.deviations(remoteness, lengths)[members], 1 - flagged / 2, method="higher")
             scales.append(scale._replace(spreads=[each * max(1.001 * bar / threshold, 1) for each in scale.spreads]))
     rule = StrayRule(scales, threshold, reference)
     return rule, rule.verdicts(sample, remoteness)[1]
