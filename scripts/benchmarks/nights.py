@@ -39,10 +39,8 @@ def time_night(corpus: Corpus, share: float = 0.01) -> None:
             "changed": later,
         }.items():
             night.to_parquet(export, row_group_size=5_000, index=False)
-            seconds, manifest = measure(*index).seconds, sparktopics.open_library(index[-1]).manifest
-            rows.append(
-                {"run": name, "work": manifest["work"], "seconds": seconds, "less Spark's start": seconds - start}
-            )
+            seconds = measure(*index).seconds
+            rows.append({"run": name, "seconds": seconds, "less Spark's start": seconds - start})
     print_table(
         [row | {"share of the build": row["less Spark's start"] / rows[0]["less Spark's start"]} for row in rows]
     )

@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import tomotopy
+from joblib.externals.loky import get_reusable_executor
 from numpy.typing import NDArray
 from pyspark.ml.clustering import LDA
 from pyspark.ml.linalg import SparseVector
@@ -89,7 +90,9 @@ def scikit_learn(request: Request) -> Iterator[Point]:
     model = LatentDirichletAllocation(request.topics, max_iter=30, n_jobs=CORES, random_state=request.seed)
     began = time.perf_counter()
     model.fit(bags)
-    yield Point(model.n_iter_, time.perf_counter() - began, model.components_.T)
+    seconds = time.perf_counter() - began
+    get_reusable_executor().shutdown(kill_workers=True)  # or this process would wait minutes for its idle workers
+    yield Point(model.n_iter_, seconds, model.components_.T)
 
 
 def mallet(request: Request) -> Iterator[Point]:
