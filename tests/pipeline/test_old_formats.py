@@ -20,5 +20,6 @@ def test_a_stored_library_opens_scores_as_it_did_and_takes_a_new_version(spark, 
         assert {column: placed[column] for column in then} == pytest.approx(then, abs=1e-3)
     grown = sparktopics.index(themed_file, tmp_path / name)
     assert (grown.versions[0], grown.topics["topic_id"]) == (library.version, library.topics["topic_id"])
-    assert sparktopics.rollback(tmp_path / name).documents.sort_by("doc_id") == library.documents.sort_by("doc_id")
+    restored, stored = (each.documents.sort_by("doc_id") for each in (sparktopics.rollback(tmp_path / name), library))
+    assert (restored.to_pylist(), restored.schema.types) == (stored.to_pylist(), stored.schema.types)
     assert len(sparktopics.index(themed_file, tmp_path / name, refit="never").documents) == 307
