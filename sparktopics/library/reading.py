@@ -80,7 +80,7 @@ class Library:
 
     def table(self, name: str, columns: list[str] | None = None) -> pa.Table:
         """People's labels show at once, though they are published only by the next run."""
-        if name not in ("topics", "hierarchy"):
+        if name not in ("topics", "hierarchy") or not (self.root / layout.CURATION).entry():
             return self.as_published(name, columns)
         table = curated(self.as_published("hierarchy"), read_labels(self.root))
         table = labelled_like(self.as_published(name), table) if name == "topics" else table

@@ -107,7 +107,7 @@ def _tree(library: Library, topics: list[dict[str, Any]]) -> Tree:
             number = node["node_id"]
             size = "background" if number in background else f"{node['size']:,}"
             label = plain(node["label"], "bold" if children[number] else "")
-            size += ", label needs review" * node["needs_review"]
+            size += ", label needs review" * node.get("needs_review", False)
             grow(branch.add(Text.assemble((f"{number} ", "dim"), label, (f" ({size})", "dim"))), number)
         return branch
 
