@@ -12,7 +12,6 @@ from sparktopics.library import upkeep
 from sparktopics.library.reading import Library
 from sparktopics.progress import Progress
 from sparktopics.storage.arrow import ArrowLocation
-from sparktopics.storage.location import without_secrets
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
@@ -78,8 +77,8 @@ def tune(
     source: Source, topics: Sequence[int], models: Sequence[str] = ("lda", "plsa"), seeds: int = 3, **settings: Any
 ) -> Tuning:
     """Compare each model with each number of topics. `settings` are `index`'s, but labels judge and do not seed."""
+    from sparktopics.layers import candidates
     from sparktopics.pipeline import tuning
-    from sparktopics.settings import candidates
 
     if not isinstance(seeds, int) or seeds < 1:
         raise SettingsError(f"seeds cannot be {seeds!r}. It is a whole number from 1.")
@@ -100,7 +99,7 @@ def open_library(library: PathName) -> Library:
     try:
         return Library(ArrowLocation.of(name))
     except (OSError, ValueError) as error:
-        raise LibraryError(f"{without_secrets(name)} cannot be read: {without_secrets(str(error))}") from None
+        raise LibraryError(f"{name} cannot be read without a running Spark session: {error}") from None
 
 
 def _opened(library: Library | PathName) -> Library:
@@ -110,9 +109,11 @@ def _opened(library: Library | PathName) -> Library:
 def _session_and_settings(source: Source, settings: dict[str, Any]) -> tuple[SparkSession, dict[str, Any]]:
     from pyspark.sql import DataFrame
 
+    from sparktopics.layers import flatten, split_spark_settings, validate
     from sparktopics.pipeline.startup import ready_session
-    from sparktopics.settings import flatten, split_spark_settings, validate
+    from sparktopics.spark.session import check_classic
 
     given, spark_settings = split_spark_settings(flatten(settings))
     validate(given)
+    check_classic(source)
     return source.sparkSession if isinstance(source, DataFrame) else ready_session(spark_settings), given

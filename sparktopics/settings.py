@@ -1,22 +1,15 @@
-"""Every setting, its default and its limits, and how the sources of settings are layered."""
+"""Every setting, with its default and its limits."""
 
-import difflib
-import tomllib
-from collections.abc import Iterable, Mapping
 from itertools import pairwise
-from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from sparktopics.errors import SettingsError
-
-MAX_TOPICS = 5_000
-MAX_TERMS = 2_000_000
+from sparktopics.language_table import PROFILES
+from sparktopics.limits import MAX_STOP_WORDS, MAX_TERMS, MAX_TOPICS
 
 Auto = Literal["auto"]
-#: Settings by dotted name, as in {"training.max_rounds": 50}.
-Layer = dict[str, Any]
 
 
 def _not_boolean(value: Any) -> Any:
@@ -39,15 +32,25 @@ def _as_counts(value: Any) -> Any:
     return [value] if isinstance(value, int) else value
 
 
+def _as_codes(value: Any) -> Any:
+    codes = [
+        str(code).strip().lower() for code in (value if isinstance(value, list | tuple) else str(value).split(","))
+    ]
+    if codes not in (["auto"], ["none"]) and not (codes and set(codes) <= set(PROFILES)):
+        raise ValueError("no such language")
+    return ",".join(dict.fromkeys(codes))
+
+
+def _sorted_set(words: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(sorted(set(words)))
+
+
 Count = Annotated[int, BeforeValidator(_not_boolean), Field(ge=1)]
 Number = Annotated[float, BeforeValidator(_not_boolean), Field(allow_inf_nan=False)]
 
 
 class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-Section = TypeVar("Section", bound=_Section)
 
 
 class VocabularySettings(_Section):
@@ -126,8 +129,13 @@ class Settings(_Section):
     label_column: Annotated[str | None, BeforeValidator(_blank_as_none)] = Field(
         None, description="a column of expert labels, each of which seeds and names a topic: a name, or '' for none"
     )
-    language: Literal["auto", "en", "ru", "zh", "none"] = Field(
-        "auto", description="whose rules make words into terms: auto (each script's own), en, ru, zh or none"
+    language: Annotated[str, BeforeValidator(_as_codes)] = Field(
+        "auto",
+        description="whose rules make words into terms: auto (found from the corpus), none, or one or more of "
+        + ", ".join(sorted(PROFILES)),
+    )
+    stop_words: Annotated[tuple[str, ...], Field(max_length=MAX_STOP_WORDS), AfterValidator(_sorted_set)] = Field(
+        (), description=f"more words to leave out, at most {MAX_STOP_WORDS}: a file of them, a list, or '' for none"
     )
     min_df: Count | Auto = Field(
         "auto", description="the fewest documents that a term must be in: a whole number from 1, or auto"
@@ -173,17 +181,6 @@ class Settings(_Section):
         return self
 
 
-def idle_settings(settings: Settings, given: Layer) -> list[str]:
-    """Those that were given another value than the default, although the chosen methods do not read them."""
-    is_read = {
-        "clustering.treatment": settings.clustering.method == "zones",
-        "clustering.mutual_action": settings.clustering.method == "zones",
-        "strays.threshold": settings.strays.method == "standard",
-    }
-    chosen, defaults = (flatten(each.model_dump()) for each in (settings, Settings()))
-    return [name for name in given if not is_read.get(name, True) and chosen[name] != defaults[name]]
-
-
 def descriptions(section: type[BaseModel] = Settings, prefix: str = "") -> dict[str, str]:
     """Each setting's description, by dotted name."""
     found: dict[str, str] = {}
@@ -193,94 +190,3 @@ def descriptions(section: type[BaseModel] = Settings, prefix: str = "") -> dict[
         else:
             found[prefix + name] = field.description or ""
     return found
-
-
-def flatten(table: Mapping[str, Any], prefix: str = "") -> Layer:
-    layer: Layer = {}
-    for key, value in table.items():
-        name = prefix + key
-        if isinstance(value, Mapping):
-            layer |= flatten(value, f"{name}.")
-        else:
-            layer[name if name.startswith("spark.") else name.replace("-", "_")] = value
-    return layer
-
-
-def read_config(path: Path) -> Layer:
-    try:
-        return flatten(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except OSError as error:
-        raise SettingsError(f"The config file {path} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise SettingsError(f"The config file {path} is not UTF-8 text. Save it as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise SettingsError(f"The config file {path} is not valid TOML: {error}.") from None
-
-
-def parse_assignments(assignments: Iterable[str]) -> Layer:
-    """`key=value` pairs. A value in quotes or brackets is TOML; any other is taken as typed."""
-    layer: Layer = {}
-    for assignment in assignments:
-        key, equals, value = (part.strip() for part in assignment.partition("="))
-        if not equals:
-            raise SettingsError(f"--set needs key=value, but got {assignment!r}.")
-        try:
-            layer[key] = tomllib.loads(f"value = {value}")["value"] if value.startswith(("[", '"', "'")) else value
-        except tomllib.TOMLDecodeError:
-            raise SettingsError(f"The value in --set {assignment} is not valid TOML.") from None
-    return flatten(layer)
-
-
-def overlay(*layers: Layer) -> Layer:
-    """Later layers win. Naming text columns sets aside an earlier layer's tokens column."""
-    merged: Layer = {}
-    for layer in layers:
-        if "text_column" in layer and layer.get("tokens_column") is None:
-            merged.pop("tokens_column", None)
-        merged |= layer
-    return merged
-
-
-def split_spark_settings(layer: Layer) -> tuple[Layer, dict[str, str]]:
-    """Ours, and Spark's: `master` and `spark.*` describe one run, and are never stored."""
-    named = {"spark.master" if key == "master" else key: value for key, value in layer.items()}
-    spark = {key: value for key, value in named.items() if key.startswith("spark.")}
-    ours = {key: value for key, value in named.items() if key not in spark}
-    return ours, {key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in spark.items()}
-
-
-def split_run_options(layer: Layer) -> tuple[Layer, RunOptions]:
-    options = {name: value for name, value in layer.items() if name in RunOptions.model_fields}
-    return {name: layer[name] for name in layer if name not in options}, _validated(options, RunOptions)
-
-
-def validate(layer: Layer) -> Settings:
-    """Options of the run are checked, and left out."""
-    return _validated(split_run_options(layer)[0], Settings)
-
-
-def _validated(layer: Layer, kind: type[Section]) -> Section:
-    known = descriptions(kind)
-    nested: dict[str, Any] = {}
-    for name, value in layer.items():
-        if name not in known:
-            close = difflib.get_close_matches(name, [*known, *RunOptions.model_fields, "master"], n=1, cutoff=0.5)
-            hint = f"Did you mean {close[0]}?" if close else f"The settings are: {', '.join(known)}."
-            raise SettingsError(f"There is no setting {name!r}. {hint}")
-        section, _, key = name.rpartition(".")
-        (nested.setdefault(section, {}) if section else nested)[key] = value
-    try:
-        return kind(**nested)
-    except ValidationError as error:
-        location = ".".join(map(str, error.errors()[0]["loc"])) + "."
-        name = next(name for name in layer if location.startswith(f"{name}."))
-        raise SettingsError(f"{name} cannot be {layer[name]!r}. It is {known[name]}.") from None
-
-
-def candidates(name: str, values: Any) -> list[Any]:
-    """Several values of one setting, from a list or from text with commas; each once."""
-    listed = values.split(",") if isinstance(values, str) else [values] if isinstance(values, int) else list(values)
-    found = [getattr(validate({name: v.strip() if isinstance(v, str) else v}), name) for v in listed]
-    if not found or "auto" in found:
-        raise SettingsError(f"{name} cannot be {values!r}. It is a list of the values to compare.")
-    return list(dict.fromkeys(found))

@@ -40,6 +40,21 @@ def library(spark, themed_file, tmp_path_factory):
 
 
 @pytest.fixture
+def configured(spark):
+    """Changes the session's settings for one test."""
+    before = {}
+
+    def configure(settings):
+        for name, value in settings.items():
+            before[name] = spark.conf.get(name, None)
+            spark.conf.set(name, value)
+
+    yield configure
+    for name, value in before.items():
+        spark.conf.unset(name) if value is None else spark.conf.set(name, value)
+
+
+@pytest.fixture
 def run(spark, capsys):
     def run(*arguments):
         with pytest.raises(SystemExit) as exited:

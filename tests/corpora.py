@@ -86,6 +86,11 @@ def matched_distances(found, phi):
     return distances[rows, columns], columns
 
 
+def term_lists(tokens):
+    terms = [tokens.terms[term] for term in tokens.term_of[tokens.words]]
+    return [terms[first:last] for first, last in zip(tokens.starts, tokens.starts[1:], strict=False)]
+
+
 def rows_of(dense):
     return Rows.of(sparse.csr_array(np.asarray(dense, np.float32)))
 

@@ -15,11 +15,11 @@ import sparktopics
 from benchmarks.harness import cached_corpus, frame_of, indexed, print_table
 from sparktopics.corpus.blocks import Corpus
 from sparktopics.evaluation.agreement import Contingency
+from sparktopics.layers import validate
 from sparktopics.model.measures import Completion
 from sparktopics.model.topics import Topics
 from sparktopics.progress import Progress
 from sparktopics.report.plots import draw_circles
-from sparktopics.settings import validate
 from sparktopics.training.ladder import corpus_of_topics
 from sparktopics.training.loop import train
 

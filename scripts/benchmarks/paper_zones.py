@@ -15,12 +15,12 @@ from benchmarks.harness import cached_corpus, frame_of, indexed, print_table
 from benchmarks.stages import stray_figures, with_strays
 from sparktopics.corpus.blocks import Block, Corpus
 from sparktopics.evaluation.agreement import Contingency
+from sparktopics.layers import validate
 from sparktopics.model.grouping import closest, k_means
 from sparktopics.model.space import Reading
 from sparktopics.model.zone_rules import Gamma, treat
 from sparktopics.model.zones import Zones
 from sparktopics.progress import Progress
-from sparktopics.settings import validate
 from sparktopics.stages.zone_clustering import mutual_action
 from sparktopics.training.loop import train
 

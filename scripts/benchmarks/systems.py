@@ -22,9 +22,9 @@ from sklearn.decomposition import LatentDirichletAllocation
 
 from benchmarks.harness import cached_corpus
 from benchmarks.yardstick import Task
+from sparktopics.layers import validate
 from sparktopics.pipeline.startup import session_for_command
 from sparktopics.progress import Progress
-from sparktopics.settings import validate
 from sparktopics.storage.hadoop import locate
 from sparktopics.training.journal import Journal
 from sparktopics.training.loop import train

@@ -1,15 +1,11 @@
 """`changes`, `versions`, `rollback`, `prune` and `label`."""
 
 import json
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated
 
 import typer
 from rich.console import Console
 
-from sparktopics.api import open_library
 from sparktopics.cli.options import (
     AsJson,
     Assignments,
@@ -17,9 +13,9 @@ from sparktopics.cli.options import (
     Master,
     NewFolder,
     error_console,
-    given_settings,
+    only_spark_settings,
+    opened_library,
 )
-from sparktopics.errors import SettingsError
 from sparktopics.library import upkeep
 from sparktopics.library.reading import Library
 from sparktopics.report import terminal
@@ -37,7 +33,7 @@ def changes(
     """Write the upserts and deletes from an earlier version to the current one, as one feed."""
     from sparktopics.pipeline import history, startup
 
-    with startup.session_for_command(_spark_settings(context)) as spark:
+    with startup.session_for_command(only_spark_settings(context)) as spark:
         opened = history.write_changes(spark, library, since, output)
         _say(f"Wrote the changes up to {opened.version}.")
 
@@ -46,7 +42,7 @@ def versions(
     context: typer.Context, library: LibraryArgument, as_json: AsJson = False, assignments: Assignments = None
 ) -> None:
     """List the versions that are kept, oldest first."""
-    with _opened(context, library) as opened:
+    with opened_library(context, library) as opened:
         kept = [Library(opened.root, version) for version in opened.versions]
         if as_json:
             print(json.dumps([each.summary() for each in kept]))
@@ -64,7 +60,7 @@ def rollback(
     """Publish a new version with the content and settings of an old one."""
     from sparktopics.pipeline import history, startup
 
-    with reporting(error_console(), 1) as progress, startup.session_for_command(_spark_settings(context)) as spark:
+    with reporting(error_console(), 1) as progress, startup.session_for_command(only_spark_settings(context)) as spark:
         _say(terminal.outcome(history.roll_back(spark, library, version, progress)))
 
 
@@ -75,7 +71,7 @@ def prune(
     assignments: Assignments = None,
 ) -> None:
     """Delete old versions, and what runs that were killed left behind. Labels stay."""
-    with _opened(context, library) as opened:
+    with opened_library(context, library) as opened:
         _say(f"Deleted {', '.join(upkeep.prune(opened, keep)) or 'nothing'}.")
 
 
@@ -87,31 +83,9 @@ def label(
     assignments: Assignments = None,
 ) -> None:
     """Name a topic or a node. The name shows at once, and the next `index` publishes it."""
-    with _opened(context, library) as opened:
+    with opened_library(context, library) as opened:
         upkeep.label(opened, node_id, text)
         _say(f"Saved the label of {node_id}. The next `index` publishes it.")
-
-
-@contextmanager
-def _opened(context: typer.Context, library: str) -> Iterator[Library]:
-    """Spark starts only for a file system that is not this machine's."""
-    spark_settings, is_remote = _spark_settings(context), "://" in library and not library.startswith("file:")
-    if not (is_remote or spark_settings or "PYSPARK_GATEWAY_PORT" in os.environ):
-        yield open_library(library)
-        return
-    from sparktopics.pipeline import startup
-
-    with startup.session_for_command(spark_settings):
-        yield open_library(library)
-
-
-def _spark_settings(context: typer.Context) -> dict[str, str]:
-    given, spark_settings = given_settings(context)
-    if given:
-        raise SettingsError(
-            f"{next(iter(given))} has no effect on {context.info_name}, which takes only Spark's settings."
-        )
-    return spark_settings
 
 
 def _say(message: str) -> None:

@@ -9,7 +9,6 @@ import pyarrow.parquet as pq
 import typer
 from rich.console import Console
 
-from sparktopics.api import open_library
 from sparktopics.cli.options import (
     AsJson,
     Assignments,
@@ -24,17 +23,20 @@ from sparktopics.cli.options import (
     MinDf,
     NewFolder,
     Partitions,
+    StopWords,
     TextColumn,
     TokensColumn,
     error_console,
     given_settings,
+    opened_library,
     setting,
 )
 from sparktopics.errors import SparkTopicsError
+from sparktopics.layers import Layer
 from sparktopics.library.reading import Library
 from sparktopics.report import terminal
 from sparktopics.report.live import reporting
-from sparktopics.settings import Layer
+from sparktopics.storage.arrow import SCHEMES
 
 
 def index(
@@ -46,6 +48,7 @@ def index(
     tokens_column: TokensColumn = None,
     label_column: Annotated[str | None, setting("label_column", "NAME")] = None,
     language: Language = None,
+    stop_words: StopWords = None,
     min_df: MinDf = None,
     max_df: MaxDf = None,
     model: Annotated[str | None, setting("model", "NAME")] = None,
@@ -114,9 +117,10 @@ def demo(library: LibraryOption = "demo-library") -> None:
     terminal.show(built, Console())
 
 
-def show(library: LibraryArgument) -> None:
-    """Show a library's clusters, strays, topics with their zones, and tree. Needs no JVM."""
-    terminal.show(open_library(library), Console())
+def show(context: typer.Context, library: LibraryArgument, assignments: Assignments = None) -> None:
+    """Show a library's clusters, strays, topics with their zones, and tree. Needs no JVM where pyarrow can read."""
+    with opened_library(context, library, own_schemes=SCHEMES) as opened:
+        terminal.show(opened, Console())
 
 
 def _index(inputs: list[str], library: str, given: Layer, spark_settings: dict[str, str]) -> Library:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.console import Console
 
-from sparktopics import settings
+from sparktopics import layers
 from sparktopics.api import open_library
 from sparktopics.cli.options import (
     AsJson,
@@ -21,6 +21,7 @@ from sparktopics.cli.options import (
     MinDf,
     Output,
     Partitions,
+    StopWords,
     TextColumn,
     TokensColumn,
     error_console,
@@ -74,6 +75,7 @@ def tune(
     text_column: TextColumn = None,
     tokens_column: TokensColumn = None,
     language: Language = None,
+    stop_words: StopWords = None,
     min_df: MinDf = None,
     max_df: MaxDf = None,
     seed: Annotated[str | None, setting("seed", "N")] = None,
@@ -83,7 +85,7 @@ def tune(
     assignments: Assignments = None,
 ) -> None:
     """Compare models and numbers of topics on one matrix, and recommend one of each."""
-    grid = settings.candidates("model", models), settings.candidates("topics", counts)
+    grid = layers.candidates("model", models), layers.candidates("topics", counts)
     given, spark_settings = given_settings(context)
     from sparktopics.pipeline import findings, startup, tuning
 

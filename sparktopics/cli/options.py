@@ -1,13 +1,19 @@
 """The options that commands share, and the settings that they add up to."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 
-from sparktopics import settings
-from sparktopics.settings import Layer
+from sparktopics import layers, settings
+from sparktopics.api import open_library
+from sparktopics.errors import SettingsError
+from sparktopics.layers import Layer
+from sparktopics.library.reading import Library
 
 
 def setting(name: str, metavar: str) -> Any:
@@ -23,6 +29,7 @@ IdColumn = Annotated[str | None, setting("id_column", "NAME")]
 TextColumn = Annotated[list[str] | None, setting("text_column", "NAME")]
 TokensColumn = Annotated[str | None, setting("tokens_column", "NAME")]
 Language = Annotated[str | None, setting("language", "CODE")]
+StopWords = Annotated[str | None, setting("stop_words", "FILE")]
 MinDf = Annotated[str | None, setting("min_df", "N")]
 MaxDf = Annotated[str | None, setting("max_df", "SHARE")]
 Config = Annotated[Path | None, typer.Option(metavar="FILE", help="Settings in TOML. --set beats it.")]
@@ -44,12 +51,36 @@ def given_settings(context: typer.Context) -> tuple[Layer, dict[str, str]]:
     flags = {
         name: value for name, value in context.params.items() if name in names and value not in (None, (), [], False)
     }
-    config = settings.read_config(Path(path)) if (path := context.params.get("config")) else {}
-    layers = config, settings.parse_assignments(context.params["assignments"] or ()), flags
-    given, spark_settings = settings.split_spark_settings(settings.overlay(*layers))
-    settings.validate(given)
+    config = layers.read_config(Path(path)) if (path := context.params.get("config")) else {}
+    sources = config, layers.parse_assignments(context.params["assignments"] or ()), flags
+    given, spark_settings = layers.split_spark_settings(layers.overlay(*sources))
+    layers.validate(given)
     return given, spark_settings
 
 
 def error_console() -> Console:
     return Console(stderr=True, highlight=False)
+
+
+@contextmanager
+def opened_library(
+    context: typer.Context, library: str, own_schemes: tuple[str, ...] = ("file:",)
+) -> Iterator[Library]:
+    """Spark starts only if it is given settings, or for a URI that is none of `own_schemes`."""
+    spark_settings, is_remote = only_spark_settings(context), "://" in library and not library.startswith(own_schemes)
+    if not (is_remote or spark_settings or "PYSPARK_GATEWAY_PORT" in os.environ):
+        yield open_library(library)
+        return
+    from sparktopics.pipeline import startup
+
+    with startup.session_for_command(spark_settings):
+        yield open_library(library)
+
+
+def only_spark_settings(context: typer.Context) -> dict[str, str]:
+    given, spark_settings = given_settings(context)
+    if given:
+        raise SettingsError(
+            f"{next(iter(given))} has no effect on {context.info_name}, which takes only Spark's settings."
+        )
+    return spark_settings

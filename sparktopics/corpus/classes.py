@@ -5,7 +5,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.types import BinaryType, BooleanType, DataType, FractionalType, IntegralType, NullType, StringType
 
 from sparktopics.errors import InputError
-from sparktopics.settings import MAX_TOPICS
+from sparktopics.limits import MAX_TOPICS
 
 _SPACE_AT_ENDS = r"^[\s\p{Z}\uFEFF]+|[\s\p{Z}\uFEFF]+$"
 

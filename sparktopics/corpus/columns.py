@@ -9,7 +9,10 @@ from pyspark.sql.types import ArrayType, BinaryType, DataType, DecimalType, Inte
 
 from sparktopics.corpus.classes import as_label
 from sparktopics.errors import InputError
+from sparktopics.limits import MAX_DOCUMENT_BYTES, MAX_DOCUMENT_TOKENS
 from sparktopics.settings import Settings
+from sparktopics.spark.failures import raised
+from sparktopics.spark.session import check_classic
 
 _TEXT_TYPES = (StringType, BinaryType, NullType)
 
@@ -39,19 +42,39 @@ def find_column(names: Sequence[str], wanted: Wanted, where: str) -> str:
 
 def select_columns(frame: DataFrame, wanted: Sequence[Wanted]) -> DataFrame:
     """`doc_id`; and, if they are wanted, `label`, `parent`, and `content`, which is a text or an array of tokens."""
+    check_classic(frame)
     columns, texts = [], []
     for column in wanted:
         name = find_column(frame.columns, column, where="The input")
         kind = frame.schema[name].dataType
         if column.role == "id":
-            columns.append(_id(name, kind).alias("doc_id"))
+            columns.append((doc_id := _id(name, kind)).alias("doc_id"))
         elif column.role == "text":
             texts.append(_text(name, kind))
         elif column.role == "tokens":
-            columns.append(_tokens(name, kind).alias("content"))
+            tokens = _tokens(name, kind)
+            columns.append(_within(tokens, F.array_size(tokens), MAX_DOCUMENT_TOKENS, "tokens", doc_id))
         else:
             columns.append(as_label(_column(name), name, kind).alias(column.role))
-    return frame.select(*columns, *([F.concat_ws(" \n", *texts).alias("content")] if texts else []))
+    if texts:
+        text = F.concat_ws(" \n", *texts)
+        columns.append(_within(text, F.octet_length(text), MAX_DOCUMENT_BYTES, "bytes", doc_id))
+    return frame.select(*columns)
+
+
+def content_bytes(documents: DataFrame) -> Column:
+    """For lists of tokens, an estimate."""
+    return F.octet_length("content") if has_text(documents) else 8 * F.array_size("content")
+
+
+def has_text(documents: DataFrame) -> bool:
+    return isinstance(documents.schema["content"].dataType, StringType)
+
+
+def _within(content: Column, size: Column, limit: int, unit: str, doc_id: Column) -> Column:
+    message = f"A document may have {limit:,} {unit}, but '%.100s' has %,d. Split it."
+    refusal = raised(InputError, F.format_string(message, doc_id.cast("string"), size))
+    return F.when(size > limit, refusal).otherwise(content).alias("content")
 
 
 def _id(name: str, kind: DataType) -> Column:

@@ -9,13 +9,14 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 
+from sparktopics.corpus.columns import content_bytes
 from sparktopics.corpus.partitioning import content_hash, count_unique_ids
 from sparktopics.errors import InputError
 from sparktopics.spark.scopes import cached
 
 #: With no more published documents than this, their keys are sent to the input, whose text then needs no shuffle.
 _MOST_BROADCAST = 1_000_000
-_SAMPLE_DOCUMENTS, _SAMPLE_CHARACTERS = 5_000, 10_000_000
+_SAMPLE_DOCUMENTS, _SAMPLE_BYTES = 5_000, 10_000_000
 
 
 class Difference(NamedTuple):
@@ -25,7 +26,7 @@ class Difference(NamedTuple):
     added: int
     changed: int
     deleted: int
-    characters: int  # of those added or changed; for lists of tokens, an estimate
+    size: int  # in bytes, of those added or changed
 
     @property
     def touched(self) -> int:
@@ -43,7 +44,7 @@ class Difference(NamedTuple):
     def sample(self) -> tuple[pa.Table, float]:
         """Some or all of the arrivals, on the driver; and how many each stands for."""
         count = self.added + self.changed
-        share = max(min(_SAMPLE_DOCUMENTS / count, _SAMPLE_CHARACTERS / (self.characters + 1)), 50 / count)
+        share = max(min(_SAMPLE_DOCUMENTS / count, _SAMPLE_BYTES / (self.size + 1)), 50 / count)
         drawn = self.arrivals.where(F.pmod(F.xxhash64(F.col("doc_id").cast("string")), F.lit(2**30)) < share * 2**30)
         drawn = drawn.withColumn("content_hash", content_hash()).fillna(False)
         rows = [row.asDict() for row in drawn.collect()]
@@ -85,11 +86,9 @@ def compared(documents: DataFrame, published: DataFrame, count: int, id_column: 
         total = count_unique_ids(marked, id_column)
         if not total:
             raise InputError("There is no usable text: the input has no rows.")
-        is_text = documents.schema["content"].dataType.simpleString() == "string"
-        size = F.length("content") if is_text else 8 * F.array_size("content")
         counts = (F.count_if(F.col("state") == name) for name in ("added", "changed"))
-        ((added, changed, characters),) = marked.agg(*counts, F.sum(size)).collect()
-        yield Difference(marked, former, total, added, changed, count - (total - added), characters or 0)
+        ((added, changed, size),) = marked.agg(*counts, F.sum(content_bytes(documents))).collect()
+        yield Difference(marked, former, total, added, changed, count - (total - added), size or 0)
 
 
 def _label(frame: DataFrame, name: str) -> Column:

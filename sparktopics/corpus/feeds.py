@@ -42,7 +42,7 @@ def feed_between(former: DataFrame, present: DataFrame) -> DataFrame:
 def joined_feeds(feeds: Sequence[DataFrame]) -> DataFrame:
     """One row for each document, from feeds in order: a delete if that came last, or else the strongest reason."""
     numbered = (with_id_type(feed, feeds[-1]).withColumn("number", F.lit(n)) for n, feed in enumerate(feeds))
-    strength = F.array_position(F.array(*map(F.lit, REASONS[:-1])), F.col("reason"))
+    strength = F.expr(f"array_position(array{REASONS[:-1]}, reason)")
     last, strongest = F.max_by("reason", "number"), F.max_by("reason", strength)
     reason = F.when(last == "deleted", last).otherwise(strongest).alias("reason")
     return _feed(reduce(lambda left, right: left.unionByName(right), numbered).groupBy("doc_id").agg(reason))

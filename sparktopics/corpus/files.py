@@ -1,14 +1,17 @@
 """Finding the input's Parquet files, and reading only the columns in use."""
 
+import codecs
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import reduce
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_type
 from pyspark.sql.types import (
     ArrayType,
@@ -25,7 +28,7 @@ from pyspark.sql.types import (
 
 from sparktopics.corpus.columns import Wanted, find_column, select_columns
 from sparktopics.errors import InputError
-from sparktopics.storage.hadoop import locate
+from sparktopics.storage.hadoop import is_hidden, matches
 from sparktopics.storage.location import Location
 
 _MAGIC = b"PAR1"
@@ -34,7 +37,10 @@ _UNFINISHED = re.compile(
     r"_temporary|\.(spark|hive)-staging.*|.*(\._COPYING_|\.inprogress(\.[\w-]+)?|\.parquet\.(tmp|part))(?<!\.crc)"
 )
 _OTHER_FORMATS = {"csv": "csv", "tsv": "csv", "json": "json", "jsonl": "json", "ndjson": "json", "orc": "orc"}
+_TABLE_FORMATS = {"_delta_log": "Delta", ".hoodie": "Hudi"}
 _STRICT = {"ignoreCorruptFiles": "false", "ignoreMissingFiles": "false"}
+#: On an object store, each is two requests that mostly wait.
+_FOOTERS_AT_ONCE = 16
 _UNSIGNED = {8: ShortType(), 16: IntegerType(), 32: LongType(), 64: DecimalType(20, 0)}
 
 
@@ -60,12 +66,11 @@ def find_export(spark: SparkSession, names: Sequence[str]) -> Export:
     found: dict[str, InputFile] = {}
     unfinished: list[Location] = []
     are_done = []
-    for name in names:
-        location = locate(spark, name)
+    for location in (each for name in names for each in matches(spark, name)):
         try:
             if (entry := location.entry()) is None:
                 raise InputError(f"The input {location} does not exist.")
-            if not entry.is_folder and _is_hidden(entry.name):
+            if not entry.is_folder and is_hidden(entry.name):
                 raise InputError(f"Spark skips files whose names begin with a dot or an underscore: rename {location}.")
             files = list(_below(location, unfinished)) if entry.is_folder else [InputFile(location, entry.size)]
             are_done.append(entry.is_folder and (location / "_SUCCESS").entry() is not None)
@@ -77,19 +82,19 @@ def find_export(spark: SparkSession, names: Sequence[str]) -> Export:
     return Export(list(found.values()), unfinished, all(are_done))
 
 
-def _is_hidden(name: str) -> bool:
-    """By Hadoop's convention."""
-    return name.startswith(".") or (name.startswith("_") and "=" not in name)
-
-
 def _below(folder: Location, unfinished: list[Location]) -> Iterator[InputFile]:
     children = folder.children()
     if any(child.name == "library.json" for child in children):  # a library kept beside its input
         return
     for name, is_folder, size in children:
+        if kind := _TABLE_FORMATS.get(name):  # its files hold deleted and former rows too
+            raise InputError(
+                f"{folder} is a {kind} table, not plain Parquet. Pass it from Python as a DataFrame: "
+                f"sparktopics.index(spark.read.format({kind.lower()!r}).load(...), library)."
+            )
         if _UNFINISHED.fullmatch(name):
             unfinished.append(folder / name)
-        elif _is_hidden(name):
+        elif is_hidden(name):
             continue
         elif is_folder:
             yield from _below(folder / name, unfinished)
@@ -102,19 +107,27 @@ def read_documents(spark: SparkSession, files: Sequence[InputFile], wanted: Sequ
     if not files:
         raise InputError("There are no finished Parquet files in the input.")
     by_schema: dict[tuple[StructField, ...], list[str]] = defaultdict(list)
-    for file in files:
-        schema = _schema(file)
+    with ThreadPoolExecutor(_FOOTERS_AT_ONCE) as pool:
+        schemas = list(pool.map(_schema, files))
+    for file, schema in zip(files, schemas, strict=True):
         names = {find_column(schema.names, column, where=str(file.location)) for column in wanted}
         fields = (StructField(name, _spark_type(schema.field(name).type, name)) for name in sorted(names))
         by_schema[tuple(fields)].append(file.location.pattern)
-    frames = [
-        select_columns(spark.read.schema(StructType(list(fields))).options(**_STRICT).parquet(*paths), wanted)
-        for fields, paths in by_schema.items()
-    ]
+    frames = [select_columns(_read(spark, fields, paths), wanted) for fields, paths in by_schema.items()]
     id_types = {frame.schema["doc_id"].dataType.simpleString() for frame in frames}
     if "string" in id_types and len(id_types) > 1:
         raise InputError(f"The files disagree on the type of {wanted[0].name!r}: {', '.join(sorted(id_types))}.")
     return reduce(lambda left, right: left.unionByName(right), frames)
+
+
+def _read(spark: SparkSession, fields: Sequence[StructField], paths: list[str]) -> DataFrame:
+    """Spark 3.5 reads no column whose type is null, or a list of nulls; and there is nothing in one."""
+    void = [field.name for field in fields if "void" in field.dataType.simpleString()]
+    schema = StructType([field for field in fields if field.name not in void])
+    frame = spark.read.schema(schema).options(**_STRICT).parquet(*paths)
+    return frame.select(
+        "*", *(F.lit(None).cast(field.dataType).alias(field.name) for field in fields if field.name in void)
+    )
 
 
 def column_names(file: InputFile) -> list[str]:
@@ -128,12 +141,21 @@ def _schema(file: InputFile) -> pa.Schema:
             return pq.read_schema(pa.BufferReader(_MAGIC + file.location.read(file.size - length)))
     except (OSError, pa.ArrowException) as error:
         raise InputError(f"{file.location} cannot be read as Parquet: {error}") from None
-    if reader := _OTHER_FORMATS.get(file.location.uri.lower().removesuffix(".gz").rpartition(".")[2]):
+    name = re.sub(r"\.(gz|bz2|zst|xz)$", "", file.location.uri.lower())
+    if reader := _OTHER_FORMATS.get(name.rpartition(".")[2]) or _text_format(file):
         raise InputError(
             f"{file.location} is {reader.upper()}, not Parquet. Convert it, or pass it from Python as a DataFrame: "
             f"sparktopics.index(spark.read.{reader}(...), library)."
         )
     raise InputError(f"{file.location} is not a Parquet file, or it is cut short.")
+
+
+def _text_format(file: InputFile) -> str | None:
+    """For the message about a file whose name does not tell, as after `to_csv("corpus.parquet")`."""
+    head = file.location.read(0, 200).removeprefix(codecs.BOM_UTF8).lstrip()
+    if head.startswith((b"{", b"[")):
+        return "json"
+    return "csv" if re.match(rb'[\w" .-]*([,;\t][\w" .-]+)+\r?\n', head) else None
 
 
 def _spark_type(kind: pa.DataType, name: str) -> DataType:

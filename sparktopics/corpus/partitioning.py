@@ -6,16 +6,19 @@ from typing import NamedTuple
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from sparktopics.corpus.columns import content_bytes, has_text
 from sparktopics.errors import InputError
 from sparktopics.settings import Settings
+from sparktopics.text.analyser import HEAD
 
-_EXAMPLES = 5
+_EXAMPLES, _HEADS = 5, 1_000
 
 
 class Spread(NamedTuple):
     rows: DataFrame  # the columns that were given, with content_hash and draw
     documents: int
     partitions: int
+    heads: list[bytes]  # the beginnings of a sample of the texts, which tell their languages
 
 
 def spread_out(documents: DataFrame, settings: Settings, count: int | None = None) -> Spread:
@@ -26,23 +29,26 @@ def spread_out(documents: DataFrame, settings: Settings, count: int | None = Non
     The ids are checked, unless their `count` is known.
     """
     count = count_unique_ids(documents, settings.id_column) if count is None else count
-    partitions = automatic_partitions(count) if settings.partitions == "auto" else settings.partitions
-    bits = F.xxhash64("content_hash", F.lit(settings.seed).cast("long"))
-    dealt = documents.withColumn("content_hash", content_hash()).repartition(partitions, "content_hash")
+    draw = F.shiftrightunsigned(F.xxhash64("content_hash", F.lit(settings.seed).cast("long")), 16) / 2.0**48
+    hashed = documents.withColumn("content_hash", content_hash())
+    head = F.substring(F.col("content").cast("binary"), 1, HEAD) if has_text(documents) else F.lit(None).cast("binary")
+    sample = F.collect_set(F.when(draw < _HEADS / max(count, 1), F.hex(head)))
+    ((size, heads),) = hashed.agg(F.sum(content_bytes(documents)), sample).collect()
+
+    partitions = automatic_partitions(count, size or 0) if settings.partitions == "auto" else settings.partitions
     labelled_first = [F.asc_nulls_last("label")] if "label" in documents.columns else []
-    rows = dealt.withColumn("draw", F.shiftrightunsigned(bits, 16) / 2.0**48).sortWithinPartitions(
-        "draw", *labelled_first, "doc_id"
-    )
-    return Spread(rows, count, partitions)
+    dealt = hashed.repartition(partitions, "content_hash").withColumn("draw", draw)
+    rows = dealt.sortWithinPartitions("draw", *labelled_first, "doc_id")
+    return Spread(rows, count, partitions, sorted(map(bytes.fromhex, heads)))
 
 
 def content_hash() -> Column:
     return F.xxhash64("content")
 
 
-def automatic_partitions(documents: int) -> int:
-    """A power of two, so that they divide evenly among cores; at most about 20,000 documents in each."""
-    return 2 ** math.ceil(math.log2(max(documents / 20_000, min(documents / 1_000, 8), 2)))
+def automatic_partitions(documents: int, size: int = 0) -> int:
+    """A power of two, so that they divide evenly among cores; at most about 20,000 documents or 32 MB in each."""
+    return 2 ** math.ceil(math.log2(max(documents / 20_000, size / 32e6, min(documents / 1_000, 8), 2)))
 
 
 def count_unique_ids(documents: DataFrame, id_column: str) -> int:

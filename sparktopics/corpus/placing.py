@@ -8,7 +8,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
-from sparktopics.corpus.tokenising import tokens_of
+from sparktopics.corpus.tokenising import bounded, tokens_of
 from sparktopics.errors import SettingsError
 from sparktopics.model.scoring import Model
 from sparktopics.settings import Settings
@@ -51,7 +51,7 @@ def place_texts(spread: DataFrame, placement: pa.Schema, model: Callable[[], Mod
     names = key_columns(spread.columns)
 
     def place(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for batch in batches:
+        for batch in bounded(batches):
             yield _place(batch.select(names), tokens_of(batch, model().analyser), model(), are_members)
 
     return spread.mapInArrow(place, _schema(key_schema(spread), placement)).withColumnRenamed("label", "expert_label")

@@ -1,7 +1,7 @@
 """Choosing the vocabulary."""
 
 import numpy as np
-from pyspark.sql import DataFrame
+from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from sparktopics.errors import InputError, SettingsError
@@ -54,9 +54,12 @@ def choose_vocabulary(tokenised: DataFrame, documents: int, settings: Settings) 
 
 def _count_terms(tokenised: DataFrame) -> DataFrame:
     """A row per term. It is displayed as a word that the corpus has: the commonest, with a bias to the base form."""
-    totals = F.sum("documents").alias("documents"), F.sum("tokens").alias("tokens")
+
+    def totals() -> list[Column]:  # made anew for each use: Spark 3.5 takes one alias in two places for one column
+        return [F.sum(name).alias(name) for name in ("documents", "tokens")]
+
     tasks = tokenised.sparkSession.sparkContext.defaultParallelism
-    words = tokenised.select(F.inline("words")).repartition(tasks, "term").groupBy("term", "display").agg(*totals)
+    words = tokenised.select(F.inline("words")).repartition(tasks, "term").groupBy("term", "display").agg(*totals())
     merit = F.col("tokens") * F.when(F.col("display") == F.col("term"), _BASE_FORM_BIAS).otherwise(1)
     best = F.min(F.struct((-merit).alias("demerit"), F.length("display").alias("length"), "display"))
-    return words.groupBy("term").agg(best["display"].alias("display"), *totals)
+    return words.groupBy("term").agg(best["display"].alias("display"), *totals())

@@ -1,5 +1,6 @@
 """Tokenising a DataFrame in Arrow batches."""
 
+import math
 import pickle
 import zlib
 from collections.abc import Iterable, Iterator
@@ -20,6 +21,7 @@ from sparktopics.text.tokens import Tokens, given_tokens
 _WORDS = "array<struct<term: string, display: string, documents: long, tokens: long>>"
 #: Further copies of a text shape neither the vocabulary nor the model, unless min_df is higher.
 MOST_COPIES = 5
+_BATCH_BYTES = 20_000_000
 
 
 class TokenBlock(NamedTuple):
@@ -27,6 +29,13 @@ class TokenBlock(NamedTuple):
     draws: NDArray[np.float64]
     tokens: Tokens
     counted: Integers  # the rows that are not one copy too many
+
+
+def bounded(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Spark cuts batches by rows, which may be books, and tokenising takes many times a batch's size."""
+    for batch in batches:
+        step = math.ceil(len(batch) * _BATCH_BYTES / max(batch.nbytes, _BATCH_BYTES)) or 1
+        yield from (batch.slice(first, step) for first in range(0, len(batch), step))
 
 
 def tokens_of(batch: pa.RecordBatch, analyser: Analyser | None) -> Tokens:
@@ -38,7 +47,7 @@ def tokenise(spread: DataFrame, analyser: Analyser | None, most_copies: int = MO
 
     def blocks(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         last_draw, copies_of_last = -1.0, 0
-        for batch in batches:
+        for batch in bounded(batches):
             tokens, draws = tokens_of(batch, analyser), batch["draw"].to_numpy()
             freeze_imports()
             earlier = np.arange(len(draws)) - np.searchsorted(draws, draws) + copies_of_last * (draws == last_draw)

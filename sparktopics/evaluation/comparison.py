@@ -18,7 +18,7 @@ from sparktopics.model.vocabulary import Vocabulary
 from sparktopics.progress import Progress, Round, log
 from sparktopics.settings import Settings
 from sparktopics.training.loop import train
-from sparktopics.training.schedule import check_size
+from sparktopics.training.sizing import check_size
 
 _TEST_SHARE, _MOST_TESTED, _LEAST_DOCUMENTS = 0.1, 4_000, 10
 

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -21,12 +22,14 @@ def _cache_folder() -> Path | None:
         return None
     # numba notices edits to a kernel's own file only, so the folder is named after all of them.
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
-    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("sparktopics"), digest)
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    return folder if os.access(folder, os.W_OK) else None
+    lasting = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("sparktopics")
+    executors = os.environ.get("SPARK_LOCAL_DIRS", "").partition(",")[0]  # shared by its workers, while it runs
+    for folder in (Path(parent, digest) for parent in (lasting, executors) if parent):
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder
+    return None
 
 
 _CACHE_FOLDER = _cache_folder()

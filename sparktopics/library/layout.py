@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from sparktopics.errors import LibraryError
 from sparktopics.storage.location import Location
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 IDENTITY, CURRENT, MANIFEST = "library.json", "CURRENT", "manifest.json"
 VERSIONS, CURATION, WORK = "versions", "curation", "work"
 TABLES = ("documents", "topics", "clusters", "hierarchy", "changes", "topic_history")

@@ -45,12 +45,7 @@ def write_model(folder: Location, model: Model) -> dict[str, str]:
 
 def _files(model: Model) -> Iterator[tuple[str, bytes]]:
     vocabulary, topics, analyser = model.vocabulary, model.topics, model.analyser
-    text_rules = analyser and {
-        "language": analyser.language,
-        "fingerprint": analyser.made_with or analyser.fingerprint(),
-        "stop_words": sorted(analyser.stop_words),
-        "notices": [f"{run:016x}" for run in analyser.notices],
-    }
+    text_rules = analyser and analyser.rules | {"fingerprint": analyser.made_with or analyser.fingerprint()}
     facts: dict[str, Any] = {
         "kind": topics.kind,
         "alpha": topics.alpha.tolist(),
@@ -210,11 +205,15 @@ def _numbers(array: pa.Array) -> NDArray[Any]:
 
 
 def _analyser(stored: dict[str, Any]) -> Analyser:
-    if stored["fingerprint"] != (installed := Analyser.fingerprint()):
+    if language := stored.get("language"):  # formats 1 and 2 have one list of stop words for their three languages
+        codes = [code for code in ("en", "ru", "zh") if language in ("auto", code)]
+        languages = [{"code": code, "stop_words": stored["stop_words"], "has_pack": False} for code in codes]
+        stored = {"languages": languages, "added_stop_words": [], "notices": []} | stored
+    analyser = Analyser.of(stored, stored["fingerprint"])
+    if analyser.made_with != (installed := analyser.fingerprint()):
         log.warning(
             "The model's text was analysed with %s, but %s is installed, so some words may not match. Index again.",
-            stored["fingerprint"],
+            analyser.made_with,
             installed,
         )
-    notices = tuple(int(run, 16) for run in stored.get("notices", ()))
-    return Analyser(stored["language"], frozenset(stored["stop_words"]), notices, stored["fingerprint"])
+    return analyser

@@ -11,7 +11,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from sparktopics.errors import LibraryError, SparkTopicsError
+from sparktopics.errors import LibraryError, SparkTopicsError, without_secrets
 from sparktopics.library import layout
 from sparktopics.library.reading import Library
 from sparktopics.storage.location import Location
@@ -41,10 +41,12 @@ def _claimed(root: Location, number: int) -> str | None:
     """The whole version that holds the claim to this number."""
     claim = _work(root, number) / "claim"
     with suppress(OSError):
-        if claim.entry() and len(claims := claim.children()) == 1:
-            version = f"{layout.VERSIONS}/{claims[0].name}"
+        # On an object store, two writers that died before either could step back leave two.
+        versions = [f"{layout.VERSIONS}/{each.name}" for each in claim.children()] if claim.entry() else []
+        for version in versions:
             if (root / version / layout.MANIFEST).entry():
                 return version
+        if versions:
             claim.remove_folder()
     return None
 
@@ -61,7 +63,8 @@ class Run:
         self.root, self.id, self.started = root, uuid.uuid4().hex[:12], layout.now()
 
     def record(self, outcome: str, version: str | None, message: str | None = None) -> None:
-        record = {"version": version, "started": self.started, "outcome": outcome, "message": message}
+        record = {"version": version, "started": self.started, "outcome": outcome}
+        record["message"] = message and without_secrets(message)
         (self.root / "runs" / f"{self.started.replace(':', '')}-{self.id}.json").replace(layout.json_bytes(record))
 
 
@@ -73,6 +76,7 @@ class Draft:
         self.version = f"{layout.VERSIONS}/{self.number:06d}-{self.run.id}"
         self.folder = root / self.version
         self.work = _work(root, self.number)  # shared with every other run from this parent
+        self.has_claimed = False  # from then on another run may publish it, so it must stay whole
 
     def write_table(self, name: str, table: pa.Table) -> None:
         (self.folder / name / layout.part_name()).write(layout.parquet_bytes(table))
@@ -93,6 +97,7 @@ class Draft:
         (self.folder / layout.MANIFEST).write(layout.json_bytes(header | facts | header))
         self.check_parent()
         (self.work / self.run.id / self.version.partition("/")[2]).write(b"")
+        self.has_claimed = True
         if (self.work / self.run.id).move_unless_taken(self.work / "claim"):
             _advance(self.root, self.parent, self.version)
         if not self.is_published():
@@ -129,7 +134,8 @@ def drafting(root: Location, parent: Library | None) -> Iterator[Draft]:
             is_claimed = layout.current_version(root) == draft.parent and _claimed(root, draft.number) == draft.version
             if not (is_claimed or draft.is_published()):
                 draft.run.record(getattr(error, "outcome", "failed"), draft.version, str(error) or type(error).__name__)
-                draft.folder.remove_folder()
+                if not draft.has_claimed:
+                    draft.folder.remove_folder()
         raise
     with suppress(OSError):  # the version is out, so the run must not be reported as failed
         draft.run.record("published", draft.version)

@@ -6,6 +6,7 @@ from sparktopics.errors import InputError
 from sparktopics.evaluation.results import Evaluation, Tuning
 from sparktopics.library.layout import json_bytes
 from sparktopics.library.reading import Library
+from sparktopics.pipeline.preflight import check_writable
 from sparktopics.report import plots
 from sparktopics.spark.failures import explained_failures
 from sparktopics.storage.hadoop import locate
@@ -17,11 +18,7 @@ def output_folder(spark: SparkSession, name: str, library: Library | None = None
     folder = locate(spark, name)
     if library and folder.is_within(library.root):
         raise InputError(f"The output {folder} is inside the library, which evaluating never changes.")
-    try:
-        (folder / ".trial" / "empty").write(b"")
-        (folder / ".trial").remove_folder()
-    except OSError as error:
-        raise InputError(f"The output {folder} cannot be written, so name another with --output: {error}") from None
+    check_writable(spark, folder, "output", by_executors=False)
     return folder
 
 

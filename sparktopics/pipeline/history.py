@@ -8,6 +8,7 @@ from sparktopics.library import layout
 from sparktopics.library.model_files import copy_model
 from sparktopics.library.publishing import drafting, published
 from sparktopics.library.reading import Library
+from sparktopics.pipeline.preflight import check_writable
 from sparktopics.pipeline.scoring import vacant_output
 from sparktopics.pipeline.writing import Tables, published_documents, read_table, write_version
 from sparktopics.progress import Progress
@@ -23,9 +24,11 @@ def roll_back(spark: SparkSession, name: str, version: str | int | None, progres
     old = current.at(version) if version is not None else _before(current)
     if old.version == current.version:
         raise LibraryError(f"{old.version} is the current version already.")
+    check_writable(spark, root, "library")
     with drafting(root, current) as draft, explained_failures():
         with progress.stage("write"):
-            facts = write_version(draft, current, published_documents(spark, old), Tables.kept(old, current), progress)
+            documents, count = published_documents(spark, old), old.manifest["counts"]["documents"]
+            facts = write_version(draft, current, documents, count, Tables.kept(old, current), progress)
             copy_model(old, draft.folder)
         facts["counts"] = old.manifest["counts"] | facts["counts"]
         run: dict[str, object] = {

@@ -11,18 +11,20 @@ from sparktopics.corpus.columns import columns_in_use
 from sparktopics.corpus.difference import Difference, compared
 from sparktopics.errors import HeldBack
 from sparktopics.evaluation.drift import Arrivals, Drift
+from sparktopics.layers import Layer, idle_settings, split_run_options
 from sparktopics.library.layout import FORMAT_VERSION
 from sparktopics.library.publishing import Run, published
 from sparktopics.library.reading import Library
 from sparktopics.pipeline import fitting, gate, preparing
 from sparktopics.pipeline.job import Job
 from sparktopics.pipeline.planning import Plan, plan_for_settings
+from sparktopics.pipeline.preflight import check_writable
 from sparktopics.pipeline.rebuilding import rebuild
 from sparktopics.pipeline.sources import Source, export_of, open_export, settings_for
 from sparktopics.pipeline.updating import update
 from sparktopics.pipeline.writing import has_new_labels, published_documents
 from sparktopics.progress import Progress
-from sparktopics.settings import Layer, Settings, idle_settings, split_run_options
+from sparktopics.settings import Settings
 from sparktopics.spark.failures import explained_failures
 from sparktopics.storage.hadoop import locate
 
@@ -36,12 +38,14 @@ def build(spark: SparkSession, source: Source, library: str, given: Layer, progr
     parent = published(root)
     settings = settings_for(parent, given)
     for name in idle_settings(settings, given):
-        progress.warn(f"{name} has no effect with the chosen {name.partition('.')[0]}.method.")
+        cause = f"the chosen {name.partition('.')[0]}.method" if "." in name else "a tokens column"
+        progress.warn(f"{name} has no effect with {cause}.")
     plan = plan_for_settings(parent, settings, options.refit) if parent else Plan("build", ["the library is new"])
     export = export_of(spark, source)
     with _recorded_if_held_back(parent):
         gate.enforce(gate.of_export(export, parent.manifest if parent else {}), options.force, progress)
     documents = open_export(spark, source, export, columns_in_use(settings))
+    check_writable(spark, root, "library")
     job = Job(source, export, documents, root, parent, settings, options, progress)
     return _follow(job, parent, plan) if parent else rebuild(job, plan, None)
 

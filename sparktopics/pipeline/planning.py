@@ -3,9 +3,11 @@
 from typing import Literal, NamedTuple
 
 from sparktopics.errors import SettingsError
+from sparktopics.layers import flatten, validate
 from sparktopics.library.reading import Library
-from sparktopics.settings import Settings, flatten, validate
+from sparktopics.settings import Settings
 from sparktopics.text.analyser import Analyser
+from sparktopics.text.rules import Language
 
 #: From the least work to the most: place the changed documents; fit the stages again to the same topics; train from the
 #: present model; train from nothing.
@@ -15,7 +17,7 @@ _ORDER: tuple[Work, ...] = ("update", "restage", "refit", "build")
 #: What a change implies, by the setting or its section. The others show in the documents' hashes, or in no table.
 _IMPLIED: dict[str, Work] = {
     **dict.fromkeys(["clusters", "levels", "strays", "clustering", "hierarchy"], "restage"),
-    **dict.fromkeys(["topics", "min_df", "max_df", "vocabulary"], "refit"),
+    **dict.fromkeys(["topics", "min_df", "max_df", "vocabulary", "stop_words"], "refit"),
     **dict.fromkeys(["model", "seed", "training", "language", "tokens_column", "label_column"], "build"),
 }
 
@@ -42,21 +44,23 @@ def plan_for_settings(parent: Library, settings: Settings, refit: str) -> Plan:
     changed = [name for name in present if present[name] != former[name]]
     plan = Plan("update", [], frozenset(name.partition(".")[0] for name in changed))
     for name in changed:
-        reason = f"{name} has changed from {former[name]} to {present[name]}"
+        reason = f"{name} has changed" + f" from {former[name]} to {present[name]}" * (name != "stop_words")
         plan = plan.at_least(_IMPLIED.get(name.partition(".")[0], "update"), [reason])
-    plan = plan.at_least("build", _changed_text_rules(parent))
+    plan = plan.at_least("build", _changed_text_rules(parent, must_keep=refit == "never"))
     if plan.trains and refit == "never":
         raise SettingsError(f"--refit is never, but the model must be trained again: {'; '.join(plan.reasons)}.")
     return plan.at_least("refit", ["--refit is always"] if refit == "always" else [])
 
 
-def _changed_text_rules(parent: Library) -> list[str]:
+def _changed_text_rules(parent: Library, must_keep: bool) -> list[str]:
+    """A model that must be kept can go on under newer rules of ours, but not with another stemmer."""
     if not (analyser := parent.model.analyser):
         return []
-    then, now = analyser.made_with or {}, Analyser.fingerprint()
+    installed = Analyser(tuple(Language.installed(language.code) for language in analyser.languages))
+    then, now = analyser.made_with or {}, installed.fingerprint()
     found = [
         f"the text tool {name} has changed from {then.get(name)} to {now[name]}"
         for name in now
-        if then.get(name) != now[name]
+        if then.get(name) != now[name] and not (must_keep and (name == "rules" or name not in then))
     ]
-    return found + ["the stop words have changed"] * (analyser.stop_words != Analyser.standard().stop_words)
+    return found or ["the stop words have changed"] * (analyser.languages != installed.languages and not must_keep)

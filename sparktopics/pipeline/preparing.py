@@ -18,6 +18,7 @@ from sparktopics.library.reading import Library
 from sparktopics.model.phrases import find_phrases
 from sparktopics.progress import Progress
 from sparktopics.settings import Settings
+from sparktopics.spark.executors import check_executors
 from sparktopics.spark.scopes import cached
 from sparktopics.text.analyser import Analyser
 from sparktopics.text.languages import language_groups
@@ -65,13 +66,9 @@ def prepared(
             return _Tokenised(blocks, *blocks.groupBy().sum("documents", "tokens", "digest").collect()[0])
 
         with progress.stage("tokenise"):
-            analyser = (
-                kept.model.analyser
-                if kept
-                else None
-                if settings.tokens_column
-                else Analyser.standard(settings.language)
-            )
+            analyser = kept.model.analyser if kept else _analyser(settings, spread)
+            if analyser and any(language.has_pack for language in analyser.languages):
+                check_executors(documents.sparkSession, analyser.tools)
             tokenised = tokenised_by(analyser)
             sample = tokenised.sample() if analyser and not kept else None
             if analyser and sample and (notices := find_notices(sample)):
@@ -90,6 +87,10 @@ def prepared(
             corpus = scope.enter_context(encoded(tokenised.blocks, vocabulary, classes))
         resolved = {"partitions": spread.partitions, "min_df": min_df, "max_df": max_df}
         yield Prepared(corpus, analyser, spread, tokenised.blocks, tokenised.digest, _language_shares(sample), resolved)
+
+
+def _analyser(settings: Settings, spread: Spread) -> Analyser | None:
+    return None if settings.tokens_column else Analyser.standard(settings.language, settings.stop_words, spread.heads)
 
 
 def _language_shares(sample: Tokens | None) -> list[float]:

@@ -37,9 +37,8 @@ def rebuild(job: Job, plan: Plan, drift: Drift | None) -> Library:
         with progress.stage("write"), broadcast(spark.sparkContext, fitted.model) as model:
             keys, schema = key_schema(ready.spread.rows), fitted.model.schema
             placed = place_blocks(ready.tokenised, keys, schema, lambda: model.value, are_members=True)
-            facts = write_version(
-                draft, parent, placed.withColumnRenamed("label", "expert_label"), fitted.tables, progress
-            )
+            placed = placed.withColumnRenamed("label", "expert_label")
+            facts = write_version(draft, parent, placed, ready.spread.documents, fitted.tables, progress)
             facts["model_checksums"] = write_model(draft.folder / "model", fitted.model)
         corpus = ready.corpus
         facts["counts"] |= {"terms": len(corpus.vocabulary), "tokens": corpus.tokens, "nonzeros": corpus.nonzeros}
@@ -48,7 +47,7 @@ def rebuild(job: Job, plan: Plan, drift: Drift | None) -> Library:
 
 def _key(job: Job, ready: preparing.Prepared, plan: Plan) -> str:
     """Of all that a training's result depends on, besides the parent version."""
-    analyser = ready.analyser and [ready.analyser.fingerprint(), sorted(ready.analyser.stop_words)]
+    analyser = ready.analyser and [ready.analyser.fingerprint(), ready.analyser.rules]
     facts = [
         VERSION,
         job.settings.model_dump(mode="json"),

@@ -6,10 +6,11 @@ from sparktopics.corpus.columns import columns_in_use
 from sparktopics.corpus.partitioning import spread_out
 from sparktopics.corpus.placing import check_content, place_texts
 from sparktopics.errors import InputError
+from sparktopics.layers import Layer
 from sparktopics.library.reading import Library
+from sparktopics.pipeline.preflight import check_writable
 from sparktopics.pipeline.sources import Source, open_source, reading_settings
 from sparktopics.progress import Progress
-from sparktopics.settings import Layer
 from sparktopics.spark.failures import explained_failures
 from sparktopics.storage.hadoop import locate
 from sparktopics.storage.location import Location
@@ -45,4 +46,5 @@ def vacant_output(spark: SparkSession, name: str, library: Library) -> Location:
         raise InputError(f"The output {folder} is not an empty folder, so nothing will be written there.")
     if folder.is_within(library.root):
         raise InputError(f"The output {folder} is inside the library, which this command never changes.")
+    check_writable(spark, folder, "output")
     return folder

@@ -8,9 +8,11 @@ from pyspark.sql import DataFrame, SparkSession
 from sparktopics.corpus.columns import Wanted, select_columns
 from sparktopics.corpus.files import Export, column_names, find_export, read_documents
 from sparktopics.errors import InputError, SettingsError
+from sparktopics.layers import Layer, flatten, overlay, validate
 from sparktopics.library.reading import Library
 from sparktopics.progress import log
-from sparktopics.settings import Layer, Settings, flatten, overlay, validate
+from sparktopics.settings import Settings
+from sparktopics.spark.executors import check_executors
 
 PathName = str | os.PathLike[str]
 Source = DataFrame | PathName | Sequence[PathName]
@@ -29,6 +31,7 @@ def export_of(spark: SparkSession, source: Source) -> Export:
 
 
 def open_export(spark: SparkSession, source: Source, export: Export, wanted: Sequence[Wanted]) -> DataFrame:
+    check_executors(spark)
     if isinstance(source, DataFrame):
         return select_columns(source, wanted)
     return read_documents(spark, export.files, wanted)

@@ -17,15 +17,20 @@ from sparktopics.model.neighbours import Reference
 from sparktopics.model.space import Reading
 from sparktopics.model.start import FIRST_BLEND, start_topics
 from sparktopics.model.vocabulary import Vocabulary
-from sparktopics.spark.session import running_session, start_session
+from sparktopics.progress import log
+from sparktopics.spark.session import refuse_connect, running_session, start_session
 from sparktopics.text.analyser import Analyser
 
 
 def ready_session(spark_settings: Mapping[str, str]) -> SparkSession:
     """The running session if there is one, which is left as it is."""
+    refuse_connect(spark_settings)
+    if spark := running_session():
+        for name in (name for name, value in spark_settings.items() if spark.conf.get(name, None) != value):
+            log.warning("%s has no effect, as a Spark session is running already.", name)
     with ThreadPoolExecutor(1) as pool:
         compiled = pool.submit(compile_kernels)
-        spark = running_session() or start_session(spark_settings)
+        spark = spark or start_session(spark_settings)
         compiled.result()
     return spark
 
@@ -47,7 +52,7 @@ def compile_kernels() -> None:
     """Run each kernel once. On a cold cache that compiles it here, where workers on this machine will find it."""
     counts = np.ones(2, np.int64)
     vocabulary = Vocabulary(["aa", "bb"], ["aa", "bb"], counts, counts, [], documents=1)
-    documents = vocabulary.encode(Analyser("none", frozenset()).analyse(["aa bb"]))
+    documents = vocabulary.encode(Analyser(()).analyse(["aa bb"]))
     topics = start_topics("lda", documents, vocabulary, count=1, seed=0)
     em.expect([documents.bags], topics, cast(Rule, topics.method.forming), FIRST_BLEND)
     Completion.of(documents.bags, seed=0).perplexity(topics)

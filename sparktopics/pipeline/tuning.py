@@ -7,10 +7,10 @@ from pyspark.sql import SparkSession
 from sparktopics.corpus.columns import columns_in_use
 from sparktopics.evaluation.comparison import compare
 from sparktopics.evaluation.results import Tuning
+from sparktopics.layers import Layer, validate
 from sparktopics.pipeline import preparing
 from sparktopics.pipeline.sources import Source, open_source
 from sparktopics.progress import Progress
-from sparktopics.settings import Layer, validate
 from sparktopics.spark.failures import explained_failures
 
 STAGES = (*preparing.STAGES, "compare")

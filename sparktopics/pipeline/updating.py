@@ -29,7 +29,8 @@ def update(
             placed = _place(job, parent, difference, arrivals, draft, scope)
             documents = difference.former_rows(are_untouched=True).unionByName(placed)
             feed = feed_between(difference.former_rows(are_untouched=False), placed)
-            facts = write_version(draft, parent, documents, Tables.kept(parent, parent), job.progress, feed)
+            tables = Tables.kept(parent, parent)
+            facts = write_version(draft, parent, documents, difference.documents, tables, job.progress, feed)
             copy_model(parent, draft.folder)
         facts["counts"] = parent.manifest["counts"] | facts["counts"]
         return job.publish(draft, plan, drift, parent.manifest | {"history": [], "resumed_after": None} | facts)

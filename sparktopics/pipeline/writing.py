@@ -6,7 +6,7 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 
 from sparktopics.corpus.feeds import REASONS, feed_between, first_feed
-from sparktopics.errors import LibraryError
+from sparktopics.errors import LibraryError, SparkTopicsError
 from sparktopics.library.curation import curated, labelled_like, read_labels
 from sparktopics.library.publishing import Draft
 from sparktopics.library.reading import Library
@@ -71,6 +71,7 @@ def write_version(
     draft: Draft,
     parent: Library | None,
     documents: DataFrame,
+    count: int,
     tables: Tables,
     progress: Progress,
     feed: DataFrame | None = None,
@@ -83,6 +84,11 @@ def write_version(
     reasons = {row[0]: row[1] for row in _written(feed, draft.folder / "changes").groupBy("reason").count().collect()}
 
     census, labels = take_census(documents), read_labels(draft.root)
+    if (written := census.counts["documents"]) != count:
+        raise SparkTopicsError(
+            f"{written:,} documents were written, but {count:,} were read. Either the input changed during the run, "
+            "or the file system lost or repeated a task's output."
+        )
     hierarchy = census.hierarchy(curated(tables.hierarchy, labels))
     draft.write_table("hierarchy", hierarchy)
     draft.write_table("topics", labelled_like(tables.topics, hierarchy))

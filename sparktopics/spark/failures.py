@@ -4,13 +4,29 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from py4j.protocol import Py4JError, Py4JJavaError
+from py4j.protocol import Py4JError
 from pyspark.errors import PySparkException
+from pyspark.sql import Column
+from pyspark.sql import functions as F
 
-from sparktopics.errors import InputError, SparkTopicsError
+from sparktopics import errors
+from sparktopics.errors import InputError, SettingsError, SparkTopicsError
+from sparktopics.spark.session import running_session
 
-_UNREADABLE = re.compile(r"(?:while reading file|Could not read footer for file:?) (\S+?)\.?\s")
+_OURS = re.compile(r"sparktopics\.errors\.(InputError|SettingsError): (.*?)(?: SQLSTATE: \w+)?$", re.MULTILINE)
+_UNREADABLE = re.compile(
+    r"(?:while reading file|footer for file:?|read value at .* in file) (?:\w+\{path=)?(\S+?)[.;]?\s"
+)
 _CAUSE = re.compile(r"^(?:Caused by: |: )?([\w.]+(?:Error|Exception)\b.*)", re.MULTILINE)
+_WRONG_PYTHON = re.compile(r"Cannot run program.*|Python in worker has different version.*")
+_SECRET_NAME = re.compile(r"(?i)(secret|password|token|credential|key\b|\.sas\.)(?!.*(provider|path|file|type))")
+_SHORTEST_SECRET = 8
+_MORE_MEMORY = "Raise spark.driver.memory (spark.executor.memory on a cluster), or --partitions."
+
+
+def raised(kind: type[SparkTopicsError], message: Column) -> Column:
+    """An expression that fails its job, in the way that this exception would from a Python worker."""
+    return F.raise_error(F.concat(F.lit(f"{kind.__module__}.{kind.__name__}: "), message))
 
 
 @contextmanager
@@ -18,17 +34,42 @@ def explained_failures() -> Iterator[None]:
     """The original stays attached as the cause, for Python callers."""
     try:
         yield
-    except (Py4JError, PySparkException, ConnectionError) as error:
-        text = str(error)
-        cause = (_CAUSE.findall(text) or [text.strip().partition("\n")[0]])[-1][:500]
-        is_cut_off = not isinstance(error, Py4JJavaError | PySparkException)
-        is_gone = is_cut_off or "SparkContext was shut down" in text
-        if is_gone or "OutOfMemoryError" in text:
-            problem = "stopped, which most often means that it ran" if is_gone else "ran"
-            advice = "Raise spark.driver.memory (spark.executor.memory on a cluster), or --partitions."
-            raise SparkTopicsError(f"Spark {problem} out of memory. {advice}") from error
-        if unreadable := _UNREADABLE.search(text):
-            raise InputError(f"{unreadable[1]} cannot be read: {cause}") from error
-        raise SparkTopicsError(f"Spark failed: {cause}") from error
-    except OSError as error:
-        raise SparkTopicsError(f"A file could not be read or written: {error}") from error
+    except (Py4JError, PySparkException, ConnectionError, SparkTopicsError, OSError) as error:
+        secrets = _secrets()
+        explained = error if isinstance(error, SparkTopicsError) else _explained(error, is_gone=secrets is None)
+        for secret in secrets or ():
+            explained.args = (str(explained).replace(secret, "***"),)
+        if explained is error:
+            raise
+        raise explained from error
+
+
+def _explained(error: Exception, is_gone: bool) -> SparkTopicsError:
+    if isinstance(error, OSError) and not isinstance(error, ConnectionError):
+        return SparkTopicsError(f"A file could not be read or written: {error}")
+    text = str(error)
+    cause = errors.without_secrets((_CAUSE.findall(text) or [text.strip().partition("\n")[0]])[-1])[:500]
+    if ours := _OURS.search(text):
+        return getattr(errors, ours[1])(ours[2])
+    if is_gone or "SparkContext was shut down" in text:
+        return SparkTopicsError(f"Spark stopped, which most often means that it ran out of memory. {_MORE_MEMORY}")
+    if "OutOfMemoryError" in text:
+        return SparkTopicsError(f"Spark ran out of memory. {_MORE_MEMORY}")
+    if python := _WRONG_PYTHON.search(text):
+        advice = "Set spark.pyspark.python to a Python of the driver's version that every executor has."
+        return SettingsError(f"The executors cannot start their Python: {python[0][:200]}\n{advice}")
+    if unreadable := _UNREADABLE.search(text):
+        return InputError(f"{unreadable[1]} cannot be read: {cause}")
+    return SparkTopicsError(f"Spark failed: {cause}")
+
+
+def _secrets() -> list[str] | None:
+    """The values of settings whose names say that they are secret. None if there is no JVM that answers."""
+    try:
+        if not (spark := running_session()):
+            return None
+        settings = spark._jvm.scala.collection.JavaConverters.mapAsJavaMap(spark._jsparkSession.conf().getAll())  # type: ignore[union-attr]
+        found = [settings[name] for name in settings if _SECRET_NAME.search(name)]
+    except (Py4JError, ConnectionError):
+        return None
+    return [value for value in found if len(value) >= _SHORTEST_SECRET]

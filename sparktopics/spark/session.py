@@ -1,6 +1,7 @@
 """Finding the caller's Spark session, or starting one."""
 
 import os
+import re
 import sys
 import tempfile
 from collections.abc import Mapping
@@ -13,12 +14,11 @@ from pyspark.java_gateway import launch_gateway
 from pyspark.sql import SparkSession
 
 from sparktopics.errors import SettingsError, SparkTopicsError
+from sparktopics.spark.machine import machine_memory
 
 _QUIET = {"spark.app.name": "sparktopics", "spark.ui.showConsoleProgress": "false"}
-_ON_THIS_MACHINE = {
-    "spark.driver.host": "127.0.0.1",
-    "spark.driver.bindAddress": "127.0.0.1",
-    "spark.ui.enabled": "false",
+_LOOPBACK = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1", "spark.ui.enabled": "false"}
+_ON_THIS_MACHINE = _LOOPBACK | {
     # A round's model and statistics never leave the machine, so they need no compressing and no block manager.
     "spark.broadcast.compress": "false",
     "spark.task.maxDirectResultSize": "100m",
@@ -31,6 +31,23 @@ _LOCAL_JAVA = (
     "ReservedCodeCacheSize=240m",
     "+ExitOnOutOfMemoryError",  # or a job waits for ever on the result that did not fit
 )
+_CONNECT = (
+    "sparktopics cannot run under Spark Connect, which has no RDDs or broadcasts. It needs a classic session: run it "
+    "on the cluster with spark-submit, or unset SPARK_REMOTE, spark.remote and spark.api.mode. "
+    "open_library and its model work anywhere."
+)
+
+
+def refuse_connect(settings: Mapping[str, str]) -> None:
+    is_asked_for = "spark.remote" in settings or settings.get("spark.api.mode", "").lower() == "connect"
+    is_in_use = "SPARK_REMOTE" in os.environ or "SPARK_CONNECT_MODE_ENABLED" in os.environ
+    if is_asked_for or is_in_use or settings.get("spark.master", "").startswith("sc://"):
+        raise SettingsError(_CONNECT)
+
+
+def check_classic(source: object) -> None:
+    if type(source).__module__.startswith("pyspark.sql.connect"):
+        raise SettingsError(_CONNECT)
 
 
 def running_session() -> SparkSession | None:
@@ -44,7 +61,10 @@ def start_session(settings: Mapping[str, str]) -> SparkSession:
         if "PYSPARK_GATEWAY_PORT" in os.environ:
             SparkContext._ensure_initialized()
             conf = SparkConf()
-            for key, value in ({"spark.log.level": "ERROR"} | _QUIET | dict(settings)).items():
+            is_local = re.fullmatch(r"local(\[.*)?", conf.get("spark.master", "local"))
+            for key, value in (
+                {"spark.log.level": "ERROR"} | _QUIET | (_LOOPBACK if is_local else {}) | dict(settings)
+            ).items():
                 conf.setIfMissing(key, value)
         else:
             conf = SparkConf(loadDefaults=False).setAll(list((_defaults(settings) | dict(settings)).items()))
@@ -68,8 +88,7 @@ def _defaults(settings: Mapping[str, str]) -> dict[str, str]:
             java_options += " -XX:+UseParallelGC"  # G1 cannot move large arrays, so blocks fragment a small heap
         defaults |= _ON_THIS_MACHINE
         if "SPARK_DRIVER_MEMORY" not in os.environ:  # the Python workers live outside the JVM, and need the rest
-            gigabytes = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") / 2**30
-            defaults["spark.driver.memory"] = f"{max(1, round(gigabytes / 4))}g"
+            defaults["spark.driver.memory"] = f"{max(1, round(machine_memory() / 2**30 / 4))}g"
     return defaults | {"spark.driver.defaultJavaOptions": java_options}
 
 

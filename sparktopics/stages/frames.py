@@ -20,10 +20,11 @@ from sparktopics.corpus.columns import columns_in_use, select_columns
 from sparktopics.corpus.partitioning import spread_out
 from sparktopics.corpus.placing import check_content, place_texts
 from sparktopics.corpus.tokenising import tokenise
+from sparktopics.layers import flatten, validate
 from sparktopics.model.scoring import Model
 from sparktopics.model.zones import Zones
 from sparktopics.progress import Progress
-from sparktopics.settings import Settings, flatten, validate
+from sparktopics.settings import Settings
 from sparktopics.spark.scopes import cached
 from sparktopics.stages.census import take_census
 from sparktopics.stages.clustering import fit_clusters

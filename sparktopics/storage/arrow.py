@@ -11,8 +11,10 @@ from pyarrow import fs
 
 from sparktopics.storage.location import Entry, Location
 
+SCHEMES = ("file:", "s3:", "s3a:", "gs:", "gcs:", "hdfs:", "abfs:", "abfss:")
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, repr=False)
 class ArrowLocation(Location):
     system: fs.FileSystem
     path: str
@@ -42,9 +44,9 @@ class ArrowLocation(Location):
     def children(self) -> list[Entry]:
         return sorted(map(_entry, self.system.get_file_info(fs.FileSelector(self.path))))
 
-    def read(self, offset: int = 0) -> bytes:
+    def read(self, offset: int = 0, size: int | None = None) -> bytes:
         with self.system.open_input_file(self.path) as file:
-            return file.read_at(file.size() - offset, offset)
+            return file.read_at(file.size() - offset if size is None else size, offset)
 
     def write(self, data: bytes) -> None:
         self.system.create_dir(posixpath.dirname(self.path))
@@ -63,6 +65,11 @@ class ArrowLocation(Location):
     def remove_file(self) -> None:
         with suppress(FileNotFoundError):
             self.system.delete_file(self.path)
+
+    def remove_if_empty(self) -> None:
+        if isinstance(self.system, fs.LocalFileSystem):  # elsewhere pyarrow can only delete a folder with its content
+            with suppress(OSError):
+                os.rmdir(self.path)
 
     def move_unless_taken(self, target: Self) -> bool:
         try:

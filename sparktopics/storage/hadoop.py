@@ -1,17 +1,18 @@
 """Locations that Spark's Hadoop client reaches, with Spark's own settings and credentials."""
 
+import re
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from py4j.protocol import Py4JJavaError
 from pyspark.sql import SparkSession
 
-from sparktopics.errors import InputError
+from sparktopics.errors import InputError, without_secrets
 from sparktopics.storage.arrow import ArrowLocation
-from sparktopics.storage.location import Entry, Location, without_secrets
+from sparktopics.storage.location import Entry, Location
 
 #: On these, writing an object is atomic and renaming one is not.
 _OBJECT_STORES = frozenset(["s3", "s3a", "s3n", "gs", "oss", "cos", "cosn", "obs", "wasb", "wasbs"])
@@ -32,7 +33,24 @@ def locate(spark: SparkSession, name: str) -> Location:
             system = path.getFileSystem(conf)
             return HadoopLocation(spark, system, system.makeQualified(path))
     except OSError as error:
-        raise InputError(f"Spark cannot reach {without_secrets(name)}: {error}") from None
+        raise InputError(f"Spark cannot reach {name}: {error}") from None
+
+
+def matches(spark: SparkSession, name: str) -> list[Location]:
+    """What is so named; failing that, what the name matches as a glob, since no shell expands one in a URI."""
+    location = locate(spark, name)
+    with suppress(OSError), _as_os_errors():  # whoever reads it will report the failure
+        if re.search(r"[*?\[{]", name) and location.entry() is None:
+            path = spark._jvm.org.apache.hadoop.fs.Path(location.uri)  # type: ignore[union-attr]
+            found = path.getFileSystem(spark._jsparkSession.sessionState().newHadoopConf()).globStatus(path) or ()
+            shown = (each.getPath() for each in found if not is_hidden(each.getPath().getName()))
+            return [locate(spark, each.toString()) for each in shown] or [location]
+    return [location]
+
+
+def is_hidden(name: str) -> bool:
+    """By Hadoop's convention."""
+    return name.startswith(".") or (name.startswith("_") and "=" not in name)
 
 
 @contextmanager
@@ -43,7 +61,7 @@ def _as_os_errors() -> Iterator[None]:
         raise OSError(without_secrets(error.java_exception.toString())) from None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class HadoopLocation(Location):
     spark: SparkSession
     system: Any
@@ -69,11 +87,11 @@ class HadoopLocation(Location):
         return sorted(map(_entry, self.system.listStatus(self.path)))
 
     @_as_os_errors()
-    def read(self, offset: int = 0) -> bytes:
+    def read(self, offset: int = 0, size: int | None = None) -> bytes:
         stream = self.system.open(self.path)
         try:
             stream.seek(offset)
-            return bytes(self._apache.commons.io.IOUtils.toByteArray(stream))
+            return bytes(stream.readAllBytes() if size is None else stream.readNBytes(size))
         finally:
             stream.close()
 
@@ -87,12 +105,21 @@ class HadoopLocation(Location):
 
     @_as_os_errors()
     def replace(self, data: bytes) -> None:
-        if self.path.toUri().getScheme() in _OBJECT_STORES:
+        if not self._has_atomic_rename():
             self.write(data)
             return
         draft = replace(self, path=self.path.getParent()) / f".{self.path.getName()}.{uuid.uuid4().hex}"
         draft.write(data)
         draft._rename(self, "OVERWRITE")
+
+    @_as_os_errors()
+    def _has_atomic_rename(self) -> bool:
+        """Behind a mount, the real file system counts too. One that Hadoop cannot rename on is taken for a store."""
+        folder = self.path.getParent()
+        self.system.mkdirs(folder)
+        schemes = {path.toUri().getScheme() for path in (folder, self.system.resolvePath(folder))}
+        can_rename = all(self.system.getConf().get(f"fs.AbstractFileSystem.{scheme}.impl") for scheme in schemes)
+        return can_rename and schemes.isdisjoint(_OBJECT_STORES)
 
     def _rename(self, target: Self, option: str) -> None:
         """FileSystem.rename refuses an existing file on HDFS, and moves a folder into an existing one."""
@@ -109,8 +136,12 @@ class HadoopLocation(Location):
     def remove_file(self) -> None:
         self.system.delete(self.path, False)
 
+    def remove_if_empty(self) -> None:
+        with suppress(Py4JJavaError):
+            self.system.delete(self.path, False)
+
     def move_unless_taken(self, target: Self) -> bool:
-        if self.path.toUri().getScheme() in _OBJECT_STORES:
+        if not self._has_atomic_rename():
             # Nothing is atomic across objects, so each writer adds its files and steps back if it then sees another's.
             names = [entry.name for entry in self.children()]
             for name in names if target.is_vacant() else ():

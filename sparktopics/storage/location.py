@@ -4,11 +4,10 @@ import re
 from abc import ABC, abstractmethod
 from typing import NamedTuple, Self
 
-_CREDENTIALS = re.compile(r"(?<=://)[^/@]*:[^@]*@|\?.*$")
+from sparktopics.errors import without_secrets
 
-
-def without_secrets(uri: str) -> str:
-    return _CREDENTIALS.sub("", uri) if "://" in uri else uri
+#: Files that show whether a folder can be written are named so, and do not count as content.
+TRIAL = "sparktopics-trial-"
 
 
 class Entry(NamedTuple):
@@ -42,8 +41,8 @@ class Location(ABC):
         """By name."""
 
     @abstractmethod
-    def read(self, offset: int = 0) -> bytes:
-        """From `offset` to the end."""
+    def read(self, offset: int = 0, size: int | None = None) -> bytes:
+        """From `offset` to the end, or `size` bytes at most."""
 
     @abstractmethod
     def write(self, data: bytes) -> None:
@@ -61,11 +60,18 @@ class Location(ABC):
         """If it is there."""
 
     @abstractmethod
+    def remove_if_empty(self) -> None: ...
+
+    @abstractmethod
     def move_unless_taken(self, target: Self) -> bool:
         """Rename a folder that holds a file. Of several such moves to one target, one succeeds."""
 
     def __str__(self) -> str:
-        return without_secrets(self.uri).removeprefix("file://")
+        uri = self.uri
+        return uri.removeprefix("file://") if uri.startswith("file://") else without_secrets(uri)
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
 
     def is_within(self, folder: "Location") -> bool:
         return f"{self.uri}/".startswith(f"{folder.uri}/")
@@ -73,4 +79,4 @@ class Location(ABC):
     def is_vacant(self) -> bool:
         """Whether there is nothing here, or an empty folder."""
         entry = self.entry()
-        return entry is None or (entry.is_folder and not self.children())
+        return entry is None or (entry.is_folder and all(c.name.startswith(TRIAL) for c in self.children()))

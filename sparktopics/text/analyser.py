@@ -4,22 +4,32 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from importlib.metadata import version
-from itertools import chain
+from itertools import chain, compress
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from sparktopics.errors import InputError, SettingsError
 from sparktopics.kernels.sparse import Integers, ranges, starts_of
-from sparktopics.kernels.splitting import Bytes, split
-from sparktopics.text.languages import LANGUAGES, UNDETERMINED, Word
+from sparktopics.kernels.splitting import split
+from sparktopics.limits import MAX_DOCUMENT_BYTES
+from sparktopics.text.identifying import DEFAULTS, choose_languages, find_languages, leaders
+from sparktopics.text.languages import LANGUAGES, UNDETERMINED
+from sparktopics.text.markup import without_markup
+from sparktopics.text.morphology import PACKS, has_pack
 from sparktopics.text.notices import without_notices
-from sparktopics.text.stop_words import default_stop_words
+from sparktopics.text.rules import Language, Word
 from sparktopics.text.tokens import NO_LANGUAGE, Tokens
 from sparktopics.text.words import WordFinder
 
+Texts: TypeAlias = Sequence[str | bytes | None] | pa.Array
+
 #: Raise this with any change that gives a text other terms.
-RULES_VERSION = 1
+RULES_VERSION = 2
+TOOLS = ("pystemmer", "pymorphy3-dicts-ru", "rjieba")
 
 # The kernel cuts at ASCII spaces and punctuation. All that takes knowledge of Unicode is done once per distinct piece.
 _SPELLING = np.array(
@@ -30,60 +40,108 @@ _SPELLING = np.array(
     np.uint8,
 )
 #: A finder outlives its analyser, of which each Spark task unpickles a new copy.
-_word_finder = lru_cache(maxsize=2)(WordFinder)
+_word_finder = lru_cache(maxsize=len(LANGUAGES))(WordFinder)
+#: A text's language is judged by so many of its first bytes.
+HEAD = 1_000
 
 
 @dataclass(frozen=True)
 class Analyser:
-    language: str
-    stop_words: frozenset[str]
+    languages: tuple[Language, ...]  # the first in a script serves it, except in a text that is in a later one
+    added_stop_words: tuple[str, ...] = ()  # as the user wrote them
     notices: tuple[int, ...] = ()  # as `find_notices` gives them
     made_with: dict[str, str] | None = field(default=None, compare=False)  # the fingerprint, if it was stored
 
     @staticmethod
-    def standard(language: str = "auto") -> "Analyser":
-        return Analyser(language, default_stop_words())
+    def standard(language: str = "auto", added_stop_words: tuple[str, ...] = (), sample: Texts = ()) -> "Analyser":
+        """`language` is the setting. With `auto`, the languages are those of the `sample`."""
+        if language == "auto":
+            codes = find_languages(_as_written(without_markup(_utf8(sample)))) if len(sample) else DEFAULTS
+        else:
+            codes = [] if language == "none" else language.split(",")
+        return Analyser(tuple(map(Language.installed, codes)), added_stop_words)
+
+    @property
+    def rules(self) -> dict[str, Any]:
+        """As JSON."""
+        languages = [each._asdict() | {"stop_words": sorted(each.stop_words)} for each in self.languages]
+        notices = [f"{run:016x}" for run in self.notices]
+        return {"languages": languages, "added_stop_words": self.added_stop_words, "notices": notices}
 
     @staticmethod
-    def fingerprint() -> dict[str, str]:
-        """What decides a word's term, besides the settings."""
-        tools = ("pystemmer", "pymorphy3-dicts-ru", "rjieba")
-        return {"rules": str(RULES_VERSION)} | {tool: version(tool) for tool in tools}
-
-    def analyse(self, texts: Sequence[str | None] | pa.Array) -> Tokens:
-        starts, pieces, distinct = split(*_utf8(texts), _SPELLING)
-        finder = _word_finder(self.language, self.stop_words)
-        by_piece = finder.words_in(distinct.tobytes().decode(errors="replace").split(" ")[:-1])
-        numbers: dict[Word, int] = {}
-        numbered = np.array(
-            [numbers.setdefault(word, len(numbers)) for word in chain.from_iterable(by_piece)], np.int32
+    def of(rules: dict[str, Any], made_with: dict[str, str]) -> "Analyser":
+        languages = (
+            Language(each["code"], frozenset(each["stop_words"]), each["has_pack"]) for each in rules["languages"]
         )
-        sizes = np.fromiter(map(len, by_piece), np.int64, len(by_piece))
-        words = numbered[ranges(starts_of(sizes)[pieces], sizes[pieces])]
-        starts = starts_of(sizes[pieces])[starts]
+        notices = tuple(int(run, 16) for run in rules["notices"])
+        return Analyser(tuple(languages), tuple(rules["added_stop_words"]), notices, made_with)
 
-        terms = {"": -1}
-        term_of = np.array([terms.setdefault(word.term, len(terms) - 1) for word in numbers], np.int32)
-        language = _languages(starts, words, list(numbers))
-        is_term = term_of >= 0
-        kept = np.flatnonzero(is_term[words])
-        renumbered = np.cumsum(is_term, dtype=np.int32) - 1
-        displays = [word.display for word in numbers if word.term]
-        starts, follows = np.searchsorted(kept, starts), kept == np.roll(kept, 1) + 1
-        tokens = Tokens(starts, renumbered[words[kept]], follows, term_of[is_term], displays, list(terms)[1:], language)
+    def check_packs(self) -> None:
+        for code in (language.code for language in self.languages if language.has_pack):
+            if not has_pack(code):
+                raise SettingsError(f"This model needs the language pack {code}: install sparktopics[{code}].")
+
+    @property
+    def tools(self) -> tuple[str, ...]:
+        return *TOOLS, *(tool for language in self.languages if language.has_pack for tool in PACKS[language.code])
+
+    def fingerprint(self) -> dict[str, str]:
+        """What decides a word's term, besides the settings."""
+        self.check_packs()
+        return {"rules": str(RULES_VERSION)} | {tool: version(tool) for tool in self.tools}
+
+    def analyse(self, texts: Texts) -> Tokens:
+        self.check_packs()
+        plain, languages = without_markup(_utf8(texts)), self.languages
+        if leaders(languages) == list(range(len(languages))) or not len(plain):
+            return without_notices(_tokens(plain, _word_finder(languages, self.added_stop_words)), self.notices)
+        chosen = choose_languages(_as_written(plain), languages)
+        groups = {place: np.flatnonzero(chosen == place) for place in np.unique(chosen).tolist()}
+        parts = [
+            _tokens(plain.take(rows), _word_finder((languages[place], *languages), self.added_stop_words))
+            for place, rows in groups.items()
+        ]
+        tokens = Tokens.stack(parts).take(np.argsort(np.concatenate(list(groups.values()))))
         return without_notices(tokens, self.notices)
 
 
-def _utf8(texts: Sequence[str | None] | pa.Array) -> tuple[Bytes, Integers]:
-    """The texts end to end, and where each starts."""
+def _utf8(texts: Texts) -> pa.Array:
     if isinstance(texts, pa.Array):
-        array = texts.cast(pa.large_binary()).fill_null(b"")
-        _, offsets, data = array.buffers()
-        bounds = np.frombuffer(offsets, np.int64)[array.offset : array.offset + len(array) + 1].copy()
-    else:
-        encoded = [(text or "").encode(errors="replace") for text in texts]
-        data, bounds = b"".join(encoded), starts_of(np.array([len(text) for text in encoded], np.int64))
-    return np.frombuffer(memoryview(data or b"").toreadonly(), np.uint8), bounds
+        return texts.cast(pa.large_binary()).fill_null(b"")
+    encoded = [text.encode(errors="replace") if isinstance(text, str) else text or b"" for text in texts]
+    if (longest := max(map(len, encoded), default=0)) > MAX_DOCUMENT_BYTES:
+        raise InputError(f"A text may have {MAX_DOCUMENT_BYTES:,} bytes, but one has {longest:,}. Split it.")
+    # `pa.array` would import pandas, which takes longer than loading a model.
+    offsets = starts_of(np.array([len(text) for text in encoded], np.int64))
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.large_binary(), len(encoded), buffers)
+
+
+def _as_written(texts: pa.Array) -> Tokens:
+    return _tokens(pc.binary_slice(texts, 0, HEAD), _word_finder((), ()))
+
+
+def _tokens(texts: pa.Array, finder: WordFinder) -> Tokens:
+    _, offsets, data = texts.buffers()
+    bounds = np.frombuffer(offsets, np.int64)[texts.offset : texts.offset + len(texts) + 1].copy()
+    starts, pieces, distinct = split(np.frombuffer(memoryview(data or b"").toreadonly(), np.uint8), bounds, _SPELLING)
+    by_piece = finder.words_in(distinct.tobytes().decode(errors="replace").split(" ")[:-1])
+    numbers: dict[Word, int] = {}
+    numbered = np.array([numbers.setdefault(word, len(numbers)) for word in chain.from_iterable(by_piece)], np.int32)
+    sizes = np.fromiter(map(len, by_piece), np.int64, len(by_piece))
+    words = numbered[ranges(starts_of(sizes)[pieces], sizes[pieces])]
+    starts = starts_of(sizes[pieces])[starts]
+
+    terms = dict.fromkeys(["", *finder.unwanted_terms], -1)
+    skipped = len(terms)
+    term_of = np.array([terms.setdefault(word.term, len(terms) - skipped) for word in numbers], np.int32)
+    language = _languages(starts, words, list(numbers))
+    is_term = term_of >= 0
+    kept = np.flatnonzero(is_term[words])
+    renumbered = np.cumsum(is_term, dtype=np.int32) - 1
+    displays = [word.display for word in compress(numbers, is_term)]
+    starts, follows = np.searchsorted(kept, starts), kept == np.roll(kept, 1) + 1
+    return Tokens(starts, renumbered[words[kept]], follows, term_of[is_term], displays, list(terms)[skipped:], language)
 
 
 def _languages(starts: Integers, tokens: NDArray[np.int32], words: list[Word]) -> NDArray[np.int8]:

@@ -5,6 +5,8 @@ from functools import cache
 
 import regex
 
+from sparktopics.text.stop_words import folded, listed_words
+
 _VOWELS = "aeiouyаеиоуыэюяіїє"
 _UNSPEAKABLE = regex.compile(
     rf"""\d\p{{L}} | \p{{L}}\d+\p{{L}}  # digits among letters
@@ -22,11 +24,12 @@ def _function_words() -> list[frozenset[str]]:
     """Of the languages whose function words are not removed as stop words."""
     import stopwordsiso
 
-    return [frozenset(stopwordsiso.stopwords(code)) for code in sorted(stopwordsiso.langs() - {"en", "ru", "zh"})]
+    return [listed_words(code) for code in sorted(stopwordsiso.langs() - {"en", "ru", "zh"})]
 
 
 def foreign_share(words: Counter[str]) -> float:
     """The largest share that is function words of one language."""
+    words = Counter(map(folded, words.elements()))
     found = (listed.intersection(words) for listed in _function_words())
     counts = (sum(words[word] for word in each) for each in found if len(each) >= _LEAST_FUNCTION_WORDS)
     return max(counts, default=0) / max(words.total(), 1)

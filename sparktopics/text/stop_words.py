@@ -1,5 +1,7 @@
 """Function words, which say nothing of a subject. Nouns are never listed: "computer" and "system" are terms."""
 
+from functools import cache
+
 _ENGLISH = """
     a about above across actually after afterwards again against ago ain't all almost alone along already also
     although always am amid among amongst an and another any anybody anyhow anyone anything anyway anywhere are aren't
@@ -30,8 +32,96 @@ _RUSSIAN = """
 """
 
 
-def default_stop_words() -> frozenset[str]:
+_SERBIAN = """
+    ако али баш без би био била биле били бити већ где да до док за зато зашто из или им има између их је јер још кад
+    када како као ко код која које који коју кроз ли ме мене ми може мора на над не него нека нема нешто није нису
+    ништа његов њих ова овај овде ово од он она они оно па по под после пре према при са сам само све свој се си смо
+    су сте та тај такође тако те ти то тога ће ћемо шта што
+"""
+_SERBIAN_IN_LATIN = str.maketrans(
+    dict(zip("абвгдђежзијклмнопрстћуфхцчш", "abvgdđežzijklmnoprstćufhcčš", strict=True), љ="lj", њ="nj", џ="dž")
+)
+
+#: In place of stopwordsiso's lists.
+_OWN = {
+    "en": _ENGLISH,
+    "ru": _RUSSIAN,
+    "sr": _SERBIAN + _SERBIAN.translate(_SERBIAN_IN_LATIN),
+    "ne": """
+        अनि अब अरू अहिले आफ्नो उनी उनले उनको एक कि किन कुनै के केही को गरी गरे गरेको गर्न गर्ने गर्नुहोस् छ छन् छैन जब जुन जो
+        तथा तपाईं तपाईँ तर त्यो त्यस थिए थियो धेरै नै पछि पनि भए भएको भन्दा भने म मा यदि यस यी यो र लागि लाई ले वा सबै
+        हामी हुन हुने हुन्छ हो
+    """,
+    "ta": """
+        அது அந்த அல்லது அவர் அவர்கள் அதன் ஆகும் ஆனால் இது இந்த இதன் இருந்து இருக்கும் இல்லை உங்கள் உள்ள உள்ளது என என்று என்பது
+        என்ற என்ன ஒரு ஓர் கொண்டு சில தான் நான் நாம் நீங்கள் பல பற்றி போது போன்ற மட்டும் மற்றும் மிகவும் முடியும் மூலம் மேலும்
+        வரை வேண்டும்
+    """,
+    "yi": """
+        אַ אַן אַז אַלע אױך אויך אױף אויף און אָבער אָדער איז איך אים אין איר בײַ ביי דאָס דו די דעם דער האָבן האָט וואָס װאָס ווי
+        װי ווען װען וועט זי זיי זײ זיך זײַן זיין זענען זײַנען מיט מיר מען נאָך נאָר ניט נישט ער עס פֿאַר פֿון צו צום
+    """,
+}
+#: Common ones that stopwordsiso's lists lack.
+_MISSING = {
+    "et": "ega ehk ikka juba ka kes kuid küll mille nagu need nende ning olla pärast siis tema veel või ainult",
+    "eu": "baino ala behar da daiteke ditzake dela den diren duen edo izango nahi ondoren zuten",
+    "hr": "može nakon ovaj ova ovo oko prema zbog između također gdje već još tko",
+    "hy": "բայց եթե ինչ նրան չէ չի չեն կարող միայն երբ մասին այլն ըստ",
+    "no": "på når så nå må være vår både",
+    "uk": "а або в є ж же за зі має може на не ні при по після та то у це ця ці щоб ще якщо яка яке які його вже також",
+}
+#: Nouns that those lists hold, although they name subjects.
+_SUBJECTS = {
+    "ar": "اطار اعادة زيارة قوة للامم لقاء لوكالة عين عدد",
+    "bg": "време глас екип живот месец новина смях юмрук",
+    "cs": "clanek clanku clanky článek článku články design email práve strana tema téma tipy zpravy zprávy",
+    "da": "mand",
+    "de": "ehrlich ernst gott macht mann mensch menschen mittel ordnung recht rechte rechten sache startseite suche"
+    " wissen zeit uhr",
+    "el": "αληθεια",
+    "es": "acuerdo cuenta empleo estado estados general pais poder tiempo trabajar trabajo valor verdad",
+    "fa": "بخش جریان جريان جناح خدمات زمان زمینه عمل فكر مردم",
+    "fi": "aika kukka kuusi",
+    "fr": "essai état force gens nature parole personne personnes pièce sein sujet valeur voie",
+    "hi": "घर वर्ग",
+    "hu": "hiba",
+    "id": "bapak ibu bekerja kasus kata masalah waktu",
+    "it": "citta città consiglio forza futuro gente gruppo mondo paese peccato piedi registrazione stati titolo"
+    " uomo vita",
+    "ko": "사람 시간 문제 사회 여자 일 집 말 소리 속 점 때문",
+    "no": "arbeid folk makt navn tid tilstand verdi",
+    "pt": "apoio área caminho conselho corrente estado grupo obra pessoas poder povo relação sistema tempo trabalhar"
+    " trabalho valor verdade viagem",
+    "ro": "acord drept timp",
+    "sv": "beslut höger vänster rätt",
+    "tr": "kaynak",
+}
+#: Marks and variants of letters that lists and texts use or leave out at will.
+_FOLDS = str.maketrans("άέήίόύώϊϋΐΰς∆şţيكى", "αεηιουωιυιυσδșțیکی", "\u0307" + "".join(map(chr, range(0x64B, 0x653))))
+
+
+def folded(word: str) -> str:
+    """The spelling by which a word is looked up in a list."""
+    return word if word.isascii() else word.translate(_FOLDS)
+
+
+@cache
+def stop_words_of(code: str) -> frozenset[str]:
+    if code in _OWN:
+        return frozenset(_OWN[code].split())
+    words = listed_words(code) | frozenset(_MISSING.get(code, "").split())
+    if code == "zh":
+        return frozenset(word for word in words if len(word) > 1 and word.isalpha() and not word.isascii())
+    return words - {folded(word) for word in _SUBJECTS.get(code, "").split()}
+
+
+@cache
+def listed_words(code: str) -> frozenset[str]:
+    """stopwordsiso's list, folded."""
     import stopwordsiso  # loads every language's list, so not before it is needed
 
-    chinese = (word for word in stopwordsiso.stopwords("zh") if len(word) > 1 and word.isalpha() and not word.isascii())
-    return frozenset((*_ENGLISH.split(), *_RUSSIAN.split(), *chinese))
+    words = stopwordsiso.stopwords(code)
+    if code == "lt":  # it was saved as Windows-1257, and read as Latin-1
+        words = {word.encode("latin-1", "replace").decode("cp1257", "replace") for word in words}
+    return frozenset(map(folded, words))

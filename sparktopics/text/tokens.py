@@ -7,7 +7,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from sparktopics.errors import InputError
 from sparktopics.kernels.sparse import Integers, Rows, count_pairs, ranges, starts_of
+from sparktopics.limits import MAX_TOKEN_CHARACTERS
 
 NO_LANGUAGE = -1
 
@@ -79,6 +81,10 @@ def given_tokens(lists: pa.Array) -> Tokens:
         starts = np.searchsorted(np.flatnonzero(flat.is_valid().to_numpy(zero_copy_only=False)), starts)
     encoded = flat.drop_null().dictionary_encode()
     terms, follows = encoded.dictionary.to_pylist(), np.zeros(len(encoded), np.bool_)
+    if len(longest := max(terms, key=len, default="")) > MAX_TOKEN_CHARACTERS:
+        raise InputError(
+            f"A token may have {MAX_TOKEN_CHARACTERS:,} characters, but {longest[:30]!r}... has {len(longest):,}."
+        )
     language = np.full(len(lists), NO_LANGUAGE, np.int8)
     return Tokens(
         starts, encoded.indices.to_numpy(), follows, np.arange(len(terms), dtype=np.int32), terms, terms, language

@@ -19,8 +19,9 @@ from sparktopics.spark.scopes import cached
 from sparktopics.training.journal import Journal
 from sparktopics.training.passes import Chain, Sample
 from sparktopics.training.rounds import Training
-from sparktopics.training.schedule import check_size, held_out_count, sample_shares, start_share
+from sparktopics.training.schedule import held_out_count, sample_shares, start_share
 from sparktopics.training.seeds import seeds_of
+from sparktopics.training.sizing import check_size
 
 #: The E-steps that keep a state for each document.
 _WITH_STATE = {"lda-vb": variational.advance, "lda-gibbs": gibbs.advance}

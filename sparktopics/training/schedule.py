@@ -9,8 +9,6 @@ from sparktopics.settings import Settings
 #: Each sample that training passes through is this many times as large as the one before.
 GROWTH = 8
 _LEAST_FOR_OWN_TOPICS = 50
-#: The most terms x topics for the models with dense tables. No automatic setting passes it.
-MOST_DENSE_CELLS = 100_000_000
 
 
 def automatic_topics(corpus: Corpus, settings: Settings, language_shares: Sequence[float] = (1.0,)) -> int:
@@ -35,14 +33,6 @@ def resolve_levels(settings: Settings, topics: int) -> tuple[int, ...]:
             f"levels ends in {settings.levels[-1]}, but must stay below the number of topics, {topics}."
         )
     return settings.levels
-
-
-def check_size(corpus: Corpus, topics: int, model: str) -> None:
-    if model in ("lda-vb", "lda-gibbs") and len(corpus.vocabulary) * topics > MOST_DENSE_CELLS:
-        raise SettingsError(
-            f"{model} holds terms x topics in each worker, and {len(corpus.vocabulary):,} x {topics:,} is over its "
-            f"limit of {MOST_DENSE_CELLS:,}. Lower --topics or vocabulary.max_terms, or use --model lda."
-        )
 
 
 def sample_shares(corpus: Corpus, topics: int) -> list[float]:

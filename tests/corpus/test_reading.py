@@ -7,7 +7,7 @@ from sparktopics import InputError
 from sparktopics.corpus.columns import columns_in_use, select_columns
 from sparktopics.corpus.files import find_export, read_documents
 from sparktopics.corpus.partitioning import automatic_partitions, spread_out
-from sparktopics.settings import validate
+from sparktopics.layers import validate
 
 IDS, TEXTS = ["a", "b"], ["one", "два"]
 
@@ -85,6 +85,28 @@ def test_a_bad_part_is_named_and_never_skipped(spark, tmp_path, name, message):
 
 
 @pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.parquet", "\ufeffdoc_id,text\r\n1,one", r"is CSV.*spark\.read\.csv"),
+        ("export", '{"doc_id": 1}', r"is JSON.*spark\.read\.json"),
+        ("_delta_log/0.json", "{}", r"is a Delta table.*format\('delta'\)"),
+    ],
+)
+def test_other_formats_are_named_whatever_the_file_is_called(spark, tmp_path, name, content, message):
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text(content)
+    with pytest.raises(InputError, match=message):
+        read(spark, tmp_path)
+
+
+def test_names_with_spaces_and_dots_in_files_of_different_id_widths(spark, tmp_path):
+    save(tmp_path / "a.parquet", **{"my id": pa.array([1], pa.int16()), "body.text": ["one"], "other": [1]})
+    save(tmp_path / "b.parquet", **{"other": ["x"], "body.text": ["two"], "my id": [2**40]})
+    found = read(spark, tmp_path / "*.parquet", id_column="my id", text_column="body.text")
+    assert found == [(1, "one"), (2**40, "two")]
+
+
+@pytest.mark.parametrize(
     ("ids", "message"),
     [(["a", None, None], "null in 2 of 3 rows"), (["x", "b", "x", "c", "b"], "2 repeated, such as 'b', 'x'")],
 )
@@ -96,6 +118,7 @@ def test_bad_ids(spark, ids, message):
 
 def test_automatic_partitions():
     assert [automatic_partitions(size) for size in (0, 20, 5_000, 200_000, 2_000_000)] == [2, 2, 8, 16, 128]
+    assert automatic_partitions(2_000, size=2 * 10**9) == 64
 
 
 def test_a_named_file_that_spark_would_skip_is_refused(spark, tmp_path):

@@ -4,7 +4,7 @@ from sparktopics import InputError, SettingsError
 from sparktopics.corpus.partitioning import spread_out
 from sparktopics.corpus.terms import choose_vocabulary
 from sparktopics.corpus.tokenising import tokenise
-from sparktopics.settings import validate
+from sparktopics.layers import validate
 from sparktopics.text.analyser import Analyser
 
 

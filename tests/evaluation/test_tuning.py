@@ -3,7 +3,7 @@ from corpora import corpus_of, planted, topics_of
 
 from sparktopics.evaluation.comparison import compare, likeness
 from sparktopics.evaluation.results import Tuning
-from sparktopics.settings import validate
+from sparktopics.layers import validate
 
 
 def tuning(*rows):

@@ -11,7 +11,7 @@ from sparktopics.text.analyser import Analyser
 
 def test_rare_terms_count_towards_a_vectors_length_and_common_ones_do_not():
     vocabulary = Vocabulary(["aa", "bb"], ["aa", "bb"], np.array([4, 1]), np.array([9, 2]), ["common"], documents=9)
-    documents = vocabulary.encode(Analyser("none", frozenset()).analyse(["bb aa aa common rare rare rare"]))
+    documents = vocabulary.encode(Analyser(()).analyse(["bb aa aa common rare rare rare"]))
     weights = np.array([(1 + np.log(2)) * (1 + np.log(2)), 1 + np.log(5), (1 + np.log(3)) * (1 + np.log(5))])
     assert (documents.bags.dense(2).tolist(), documents.token_count.tolist()) == ([[2, 1]], [7])
     assert vocabulary.vectors(documents).values == pytest.approx(weights[:2] / np.linalg.norm(weights))

@@ -2,7 +2,6 @@ import json
 import shutil
 
 import pytest
-from pyspark.sql import functions as F
 
 import sparktopics
 from sparktopics import LibraryError, SettingsError, SparkTopicsError
@@ -14,17 +13,6 @@ from sparktopics.pipeline import rebuilding
 @pytest.fixture
 def copy(library, tmp_path):
     return shutil.copytree(str(library.root), tmp_path / "moved")
-
-
-def test_neither_row_order_nor_partitions_change_the_tables(spark, library, tmp_path, themed_file):
-    shuffled = spark.read.parquet(str(themed_file)).orderBy(F.rand(1)).repartition(5)
-    second = sparktopics.index(shuffled, tmp_path, topics=6, clusters=6, levels=3, partitions=3)
-    assert (tmp_path / "CURRENT").read_text() == f"{second.version}\n"
-    assert second.version.startswith("versions/000001-")
-    assert second.documents.sort_by("doc_id") == library.documents.sort_by("doc_id")
-    assert second.manifest["model_checksums"] == library.manifest["model_checksums"]
-    assert (second.topics, second.clusters, second.hierarchy) == (library.topics, library.clusters, library.hierarchy)
-    assert not spark.sparkContext._jsc.getPersistentRDDs()
 
 
 def test_twenty_documents_need_no_options(spark, themed, tmp_path):

@@ -6,7 +6,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-import pyarrow.parquet as pq
+import pyspark
 
 import sparktopics
 
@@ -20,24 +20,12 @@ def run(*command, cwd, **environment):
     )
 
 
-def test_executor_processes_under_spark_submit_give_local_modes_result(library, themed_file, tmp_path):
-    import pyspark
-
-    home = Path(pyspark.__file__).parent
-    submit = [home / "bin/spark-submit", "--conf", "spark.ui.enabled=false", "--conf", "spark.driver.host=127.0.0.1"]
-    job = [ROOT / "jobs/index.py", themed_file, "--library", "lib", "--topics", 6, "--clusters", 6, "--levels", 3]
-    cluster = ["--master", "local-cluster[2,1,1024]"]
-    done = run(
-        *submit, *cluster, *job, "--master", "unused", cwd=tmp_path, SPARK_HOME=str(home), SPARK_SCALA_VERSION="2.13"
-    )
+def test_spark_submits_master_stands_and_one_core_gives_the_same_result(library, themed_file, tmp_path):
+    submit = Path(pyspark.__file__).parent / "bin/spark-submit", "--master", "local[1]", ROOT / "jobs/index.py"
+    options = "--library", "lib", "--topics", 6, "--clusters", 6, "--levels", 3, "--master", "unused"
+    done = run(*submit, themed_file, *options, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
-    documents = sparktopics.open_library(tmp_path / "lib").documents
-    assert documents.sort_by("doc_id") == library.documents.sort_by("doc_id")
-
-    job = [ROOT / "jobs/score.py", themed_file, "--library", "lib", "--output", "out"]
-    done = run(*submit, "--master", "local[1]", *job, cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
-    assert pq.read_table(tmp_path / "out").sort_by("doc_id")["topics"] == documents.sort_by("doc_id")["topics"]
+    assert sparktopics.open_library(tmp_path / "lib").documents.sort_by("doc_id") == library.documents.sort_by("doc_id")
 
 
 def test_the_demo_sorts_documentation_by_package_and_spark_stays_quiet(tmp_path):

@@ -7,9 +7,9 @@ import pytest
 
 import sparktopics
 from sparktopics import InputError, stages
+from sparktopics.layers import validate
 from sparktopics.pipeline.preparing import prepared
 from sparktopics.progress import Progress
-from sparktopics.settings import validate
 from sparktopics.training import passes
 from sparktopics.training.loop import train
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from corpora import rows_of, topics_of
 
+from sparktopics.layers import validate
 from sparktopics.model.identity import Ids
 from sparktopics.model.space import Reading, TopicSpace
 from sparktopics.model.vocabulary import Documents, Vocabulary
-from sparktopics.settings import validate
 from sparktopics.stages.census import Census
 from sparktopics.stages.clustering import fit_clusters
 from sparktopics.stages.hierarchy import fit_hierarchy

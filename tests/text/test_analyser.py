@@ -1,16 +1,12 @@
 import pyarrow as pa
 import pytest
+from corpora import term_lists
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sparktopics.text.analyser import Analyser
 from sparktopics.text.languages import LANGUAGES
 from sparktopics.text.tokens import NO_LANGUAGE, given_tokens
-
-
-def term_lists(tokens):
-    terms = [tokens.terms[term] for term in tokens.term_of[tokens.words]]
-    return [terms[first:last] for first, last in zip(tokens.starts, tokens.starts[1:], strict=False)]
 
 
 def terms(text, language="auto"):
@@ -66,6 +62,25 @@ def test_languages():
     texts = ["Topic models", "Книги и Spark", "数字图书馆 app", "हिन्दी", german, "123", None]
     codes = Analyser.standard().analyse(texts).language
     assert [None if c == NO_LANGUAGE else LANGUAGES[c] for c in codes] == ["en", "ru", "zh", "und", "und", None, None]
+
+
+def test_added_stop_words_are_normalised_like_the_text():
+    analyser = Analyser.standard("auto", ("Isn't", "The", "её", "LIBRARIES", "Ёлки", "ﬁnite", "图书馆"))
+    assert term_lists(analyser.analyse(["The library isn’t finite: её елка, 图书馆 books"])) == [["book"]]
+    assert term_lists(Analyser.standard("none", ("Isn't", "The")).analyse(["the isn’t it"])) == [["it"]]
+
+
+EVERY_LANGUAGE = Analyser.standard(",".join(code for code in LANGUAGES[1:] if code != "ko"))
+
+
+@given(st.text(st.characters(), max_size=40) | st.text("aIİ'’ßς-\n\u0301\u00adяё書のー٠ي<>&;"))
+def test_any_string_gives_bounded_terms_in_every_language(text):
+    for first in EVERY_LANGUAGE.languages:
+        tokens = Analyser((first,)).analyse([text])
+        assert all(0 < len(term) <= 4 * 64 and not any(map(str.isspace, term)) for term in tokens.terms)
+    assert (
+        term_lists(EVERY_LANGUAGE.analyse([text, "other", text]))[::2] == term_lists(EVERY_LANGUAGE.analyse([text])) * 2
+    )
 
 
 @given(st.lists(st.none() | st.text(), max_size=5))

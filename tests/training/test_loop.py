@@ -3,8 +3,8 @@ import pytest
 from corpora import corpus_of, matched_distances, planted, rows_of
 
 from sparktopics.corpus.blocks import Corpus
+from sparktopics.layers import validate
 from sparktopics.progress import Progress
-from sparktopics.settings import validate
 from sparktopics.spark import summing
 from sparktopics.training.loop import train
 from sparktopics.training.schedule import automatic_topics, has_settled

@@ -6,8 +6,8 @@ from corpora import corpus_of, planted
 
 from sparktopics import SettingsError
 from sparktopics.corpus.blocks import Corpus
+from sparktopics.layers import validate
 from sparktopics.progress import Progress
-from sparktopics.settings import validate
 from sparktopics.storage.hadoop import locate
 from sparktopics.training import passes
 from sparktopics.training.journal import Journal

@@ -1,0 +1,84 @@
+"""Other file systems than the local one. An object store is played by a mount under its scheme."""
+
+import json
+import shutil
+
+import pytest
+
+import sparktopics
+from sparktopics import SparkTopicsError
+from sparktopics.errors import without_secrets
+from sparktopics.library import publishing
+from sparktopics.pipeline import rebuilding
+from sparktopics.storage.hadoop import HadoopLocation, locate
+
+SECRET = "wJalr-XUtn.FEMI"
+
+
+@pytest.fixture
+def store(spark, library, themed_file, tmp_path, monkeypatch, configured):
+    """It holds `lib` and `input.parquet`. Renaming on it fails the test."""
+    shutil.copytree(str(library.root), tmp_path / "lib")
+    shutil.copy(themed_file, tmp_path / "input.parquet")
+    monkeypatch.setattr(HadoopLocation, "_rename", lambda *_: pytest.fail("renamed on an object store"))
+    configured(
+        {
+            "fs.s3a.impl": "org.apache.hadoop.fs.viewfs.ViewFileSystemOverloadScheme",
+            "fs.s3a.impl.disable.cache": "true",
+            "fs.viewfs.mounttable.bucket.link./data": tmp_path.as_uri(),
+            "fs.s3a.secret.key": SECRET,
+        }
+    )
+    return "s3a://bucket/data"
+
+
+def test_publishing_on_an_object_store_renames_nothing_and_keeps_no_secret(run, library, store, tmp_path):
+    signed = store.replace("://", f"://user:{SECRET}@")
+    code, *said = run("index", f"{signed}/in*.parquet", "--library", f"{signed}/lib", "--set", "gate.documents=5")
+    second = sparktopics.open_library(tmp_path / "lib")
+    assert (code, second.versions[0], second.topics) == (0, library.version, library.topics)
+    assert second.manifest["input_files"][0]["path"] == f"{store}/input.parquet"
+    said += run("versions", f"{signed}/lib")[1:] + run("index", f"{signed}/nothing", "--library", f"{signed}/lib")[1:]
+    files = [path.read_bytes().decode("latin-1") for path in tmp_path.rglob("*") if path.is_file()]
+    assert [text for text in said + files if SECRET in text] == []
+
+
+def test_a_failure_that_quotes_a_secret_setting_is_recorded_without_it(store, tmp_path, monkeypatch):
+    def fail(*_):
+        raise OSError(f"403 for the key {SECRET}")
+
+    monkeypatch.setattr(rebuilding.fitting, "fit", fail)
+    with pytest.raises(SparkTopicsError, match=r"403 for the key \*\*\*$"):
+        sparktopics.index(f"{store}/input.parquet", f"{store}/lib", refit="always")
+    messages = [json.loads(path.read_text())["message"] for path in (tmp_path / "lib/runs").glob("*.json")]
+    assert [message[-7:] for message in messages if message] == ["key ***"]
+
+
+def test_two_writers_that_died_in_their_claims_block_nobody(spark, library, store):
+    root = locate(spark, f"{store}/lib")
+    drafts = [publishing.Draft(root, library.version) for _ in range(2)]
+    for draft in drafts:
+        (draft.folder / "manifest.json").write(json.dumps(library.manifest | {"parent": library.version}).encode())
+        (draft.work / "claim" / draft.version.partition("/")[2]).write(b"")
+    assert publishing.published(root).version == min(draft.version for draft in drafts)
+
+
+def test_of_two_claims_on_an_object_store_the_first_stands(spark, store):
+    first, second, claim = (locate(spark, f"{store}/{name}") for name in ("first", "second", "claim"))
+    (first / "b").write(b"")
+    (second / "a").write(b"")
+    assert (first.move_unless_taken(claim), second.move_unless_taken(claim)) == (True, False)
+    assert [entry.name for entry in claim.children()] == ["b"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("at s3a://AKIA:ab/c+d@bucket/x failed", "at s3a://bucket/x failed"),
+        ("wasbs://box@account.net/x?sv=1&sig=abc: denied", "wasbs://box@account.net/x denied"),
+        ("ftp://me:pw@host:21/x?token=1 and sftp://a:b@c", "ftp://host:21/x and sftp://c"),
+        ("hdfs://host:8020/user/me@home/what?.parquet", "hdfs://host:8020/user/me@home/what?.parquet"),
+    ],
+)
+def test_secrets_in_uris(text, expected):
+    assert without_secrets(text) == expected

@@ -1,0 +1,94 @@
+import pytest
+from corpora import term_lists
+
+from sparktopics import SettingsError
+from sparktopics.language_table import PROFILES
+from sparktopics.text import analyser, rules
+from sparktopics.text.analyser import Analyser
+from sparktopics.text.languages import LANGUAGES
+
+#: A sentence, two of its function words, and two forms of one word.
+SAMPLES = {
+    "de": ("Die Kinder lesen in der Bibliothek, und sie sind nicht allein.", "und nicht", "Häuser Haus"),
+    "fr": ("Les enfants lisent dans la bibliothèque, et ils ne sont pas seuls.", "dans qu'il", "l’école écoles"),
+    "es": ("Los niños leen en la biblioteca, pero ellos no están con sus padres.", "pero están", "libros libro"),
+    "pt": ("As crianças não estão em casa, mas com os pais numa biblioteca.", "não estão", "livros livro"),
+    "it": ("Gli studenti non sono nella biblioteca, perché questa è chiusa.", "gli perché", "dell'arte arte"),
+    "nl": ("De kinderen zijn niet in het huis, maar bij een vriend.", "het niet", "boeken boek"),
+    "da": ("Hvad læser børnene efter skole, når de ikke har noget af bogen?", "hvad ikke", "bøgerne bøger"),
+    "sv": ("Barnen är inte hemma, och de ska också till ett bibliotek.", "och inte", "bilarna bilar"),
+    "fi": ("Lapset eivät ole kotona, mutta he ovat myös kirjastossa.", "mutta myös", "kirjastossa kirjastosta"),
+    "pl": ("Dzieci nie są w domu, ale już się uczą, bo jest szkoła.", "się jest", "biblioteka biblioteki"),
+    "tr": ("Bu çocuklar için bir kitap ve daha çok kalem var.", "İçin değil", "KİTAPLAR kitabı"),
+    "lt": ("Vaikai skaito, tačiau jie dar nėra prieš mokyklą ir iš namų.", "tačiau prieš", "knygos knyga"),
+    "ro": ("Copiii sunt în bibliotecă și nu se duc după alte cărți.", "și şi", "bibliotecile biblioteca"),
+    "el": ("Τα παιδιά είναι στη βιβλιοθήκη και δεν έχουν βιβλία.", "είναι ΕΙΝΑΙ", "βιβλία βιβλίων"),
+    "ar": ("ذهب الأطفال إلى المكتبة في الصباح مع هذا المعلم.", "إلى فِي", "الكتاب كتاب"),
+    "fa": ("بچه‌ها در کتابخانه با این معلم هستند که از شهر است.", "این اين", "کتاب‌ها کتاب"),
+    "hi": ("बच्चे पुस्तकालय में हैं और वे इस किताब को पढ़ते हैं।", "में और", "किताबें किताबों"),
+    "sr": ("Деца су у библиотеци, али није јасно шта ће да читају.", "није nije", "библиотека biblioteke"),
+    "uk": ("Діти вже у бібліотеці, але вони ще не знають, що це є.", "але що", "Книги книги"),
+}
+
+
+def terms(text, language):
+    return term_lists(Analyser.standard(language).analyse([text]))[0]
+
+
+@pytest.mark.parametrize("code", SAMPLES)
+def test_a_language_is_recognised_and_gets_its_own_stems_and_stop_words(code):
+    sentence, function_words, forms = SAMPLES[code]
+    found = Analyser.standard(sample=[sentence] * 3)
+    tokens = found.analyse([sentence, function_words, forms])
+    _, nothing, (first, second) = term_lists(tokens)
+    assert (LANGUAGES[tokens.language[0]], nothing, first) == (code, [], second)
+
+
+def test_each_of_snowballs_languages_has_its_stemmer_and_stop_words():
+    names = {profile.snowball for profile in PROFILES.values()} - {None}
+    assert names == set(rules.Stemmer.algorithms()) - {"porter", "dutch_porter", "russian"}
+    assert min(len(rules.Language.installed(code).stop_words) for code in PROFILES) >= 30
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [("pt", "sistema trabalho"), ("de", "Recht Gott"), ("es", "empleo estado"), ("fr", "force état"), ("cs", "design")],
+)
+def test_subjects_are_not_stop_words(code, text):
+    assert len(terms(text, code)) == len(text.split())
+
+
+def test_each_text_of_a_mixed_corpus_gets_its_own_language_alone_or_in_a_batch():
+    english = "Men die in the war, and it is not their fault."
+    texts = [SAMPLES["de"][0], english, SAMPLES["fr"][0], None, "Häuser"]
+    mixed = Analyser.standard(sample=[texts[0]] * 9 + [english, texts[2]] * 3)
+    together = mixed.analyse(texts)
+    assert [LANGUAGES[code] for code in together.language[[0, 1, 2, 4]]] == ["de", "en", "fr", "de"]
+    assert term_lists(together) == [term_lists(mixed.analyse([text]))[0] for text in texts]
+    assert term_lists(together)[1] == ["men", "die", "war", "fault"]
+
+
+def test_neither_a_few_foreign_texts_nor_missing_function_words_change_an_english_corpus():
+    bare = ["men die war fault soldiers army battle peace treaty"] * 300
+    assert Analyser.standard(sample=[*bare, *[SAMPLES["fr"][0]] * 6]) == Analyser.standard()
+    assert (
+        Analyser.standard(sample=["the war and the peace of it"] * 300 + [SAMPLES["fr"][0]] * 2) == Analyser.standard()
+    )
+
+
+JAPANESE, KOREAN = "大学で新しい本を読みました。", "도서관에서 책을 읽었습니다"
+
+
+def test_the_packs_give_dictionary_forms_without_particles():
+    found = Analyser.standard(sample=[JAPANESE, KOREAN] * 3).analyse([JAPANESE, KOREAN])
+    assert term_lists(found) == [["大学", "新しい", "本", "読む"], ["도서관", "책", "읽다"]]
+    assert [LANGUAGES[code] for code in found.language] == ["ja", "ko"]
+
+
+def test_without_its_pack_a_language_has_pairs_or_whole_words_and_a_model_that_needs_one_says_so(monkeypatch):
+    packed = Analyser.standard("ja")
+    for module in (rules, analyser):
+        monkeypatch.setattr(module, "has_pack", lambda _: False)
+    assert (terms("図書館、大学院", "ja"), terms(KOREAN, "ko")) == (["図書", "書館", "大学", "学院"], KOREAN.split())
+    with pytest.raises(SettingsError, match=r"install sparktopics\[ja\]"):
+        packed.analyse([JAPANESE])
