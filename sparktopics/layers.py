@@ -1,6 +1,5 @@
 """Settings from files, `--set` and keywords: reading them, laying one over another, and checking the result."""
 
-import difflib
 import json
 import os
 import re
@@ -11,7 +10,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from sparktopics.errors import SettingsError
+from sparktopics.errors import SettingsError, suggestion
 from sparktopics.settings import RunOptions, Settings, descriptions
 
 #: Settings by dotted name, as in {"training.max_rounds": 50}.
@@ -103,9 +102,7 @@ def _validated(layer: Layer, kind: type[Section]) -> Section:
     nested: dict[str, Any] = {}
     for name, value in layer.items():
         if name not in known:
-            close = difflib.get_close_matches(name, [*known, *RunOptions.model_fields, "master"], n=1, cutoff=0.5)
-            hint = f"Did you mean {close[0]}?" if close else f"The settings are: {', '.join(known)}."
-            raise SettingsError(f"There is no setting {name!r}. {hint}")
+            raise SettingsError.for_unknown("setting", name, [*known, *RunOptions.model_fields, "master"])
         if name == "stop_words" and isinstance(value, str | os.PathLike):
             value = read_words(Path(value)) if value else []
         section, _, key = name.rpartition(".")
@@ -113,9 +110,11 @@ def _validated(layer: Layer, kind: type[Section]) -> Section:
     try:
         return kind(**nested)
     except ValidationError as error:
-        location = ".".join(map(str, error.errors()[0]["loc"])) + "."
+        location = ".".join(map(str, (first := error.errors()[0])["loc"])) + "."
+        choices = re.findall(r"'([^']+)'", first.get("ctx", {}).get("expected", ""))  # of a Literal
         name = next(name for name in layer if location.startswith(f"{name}."))
-        raise SettingsError(f"{name} cannot be {repr(layer[name])[:200]}. It is {known[name]}.") from None
+        hint = suggestion(str(layer[name])[:50], choices)
+        raise SettingsError(f"{name} cannot be {repr(layer[name])[:200]}. It is {known[name]}.{hint}") from None
 
 
 def candidates(name: str, values: Any) -> list[Any]:

@@ -107,6 +107,12 @@ class GateSettings(_Section):
     )
 
 
+class ReportSettings(_Section):
+    excerpt: Annotated[int, BeforeValidator(_not_boolean), Field(ge=0, le=1000)] = Field(
+        0, description="how many characters of each text the library keeps and the report shows: from 0 to 1000"
+    )
+
+
 class RunOptions(_Section):
     """What holds for one run of `index`, and is never stored."""
 
@@ -128,6 +134,10 @@ class Settings(_Section):
     )
     label_column: Annotated[str | None, BeforeValidator(_blank_as_none)] = Field(
         None, description="a column of expert labels, each of which seeds and names a topic: a name, or '' for none"
+    )
+    title_column: Annotated[str | None, BeforeValidator(_blank_as_none)] = Field(
+        None,
+        description="a column of titles, to be kept in the library and shown in the report: a name, or '' for none",
     )
     language: Annotated[str, BeforeValidator(_as_codes)] = Field(
         "auto",
@@ -168,6 +178,7 @@ class Settings(_Section):
     hierarchy: HierarchySettings = HierarchySettings()
     drift: DriftSettings = DriftSettings()
     gate: GateSettings = GateSettings()
+    report: ReportSettings = ReportSettings()
 
     @model_validator(mode="after")
     def _levels_fit(self) -> Self:

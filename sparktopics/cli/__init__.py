@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 from rich.text import Text
@@ -12,6 +12,7 @@ from sparktopics.cli import history, indexing, judging
 from sparktopics.cli.options import error_console
 from sparktopics.errors import SparkTopicsError
 from sparktopics.report import terminal
+from sparktopics.version import VERSION
 
 #: With no handler on the root logger, py4j prints a stack trace for every call to a JVM that has died.
 _SILENCE = logging.NullHandler()
@@ -27,6 +28,19 @@ for command in (
     *(history.changes, history.versions, history.rollback, history.prune, history.label),
 ):
     app.command()(command)
+
+
+def _print_version(is_wanted: bool) -> None:
+    if is_wanted:
+        print(f"sparktopics {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", help="Print the release.", callback=_print_version)] = False,
+) -> None:
+    pass
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

@@ -60,7 +60,7 @@ def rollback(
     """Publish a new version with the content and settings of an old one."""
     from sparktopics.pipeline import history, startup
 
-    with reporting(error_console(), 1) as progress, startup.session_for_command(only_spark_settings(context)) as spark:
+    with reporting(error_console(), 2) as progress, startup.session_for_command(only_spark_settings(context)) as spark:
         _say(terminal.outcome(history.roll_back(spark, library, version, progress)))
 
 

@@ -47,6 +47,7 @@ def index(
     text_column: TextColumn = None,
     tokens_column: TokensColumn = None,
     label_column: Annotated[str | None, setting("label_column", "NAME")] = None,
+    title_column: Annotated[str | None, setting("title_column", "NAME")] = None,
     language: Language = None,
     stop_words: StopWords = None,
     min_df: MinDf = None,
@@ -76,6 +77,7 @@ def index(
         raise
     if not as_json:
         Console().print(terminal.plain(terminal.outcome(built)), soft_wrap=True)
+        terminal.point_to_report(built, Console())
     elif built.is_new:
         print(json.dumps({"outcome": "published", "exit_code": 0} | built.summary()))
     else:

@@ -9,7 +9,7 @@ from pyspark.sql.types import ArrayType, BinaryType, DataType, DecimalType, Inte
 
 from sparktopics.corpus.classes import as_label
 from sparktopics.errors import InputError
-from sparktopics.limits import MAX_DOCUMENT_BYTES, MAX_DOCUMENT_TOKENS
+from sparktopics.limits import MAX_DOCUMENT_BYTES, MAX_DOCUMENT_TOKENS, MAX_TITLE_CHARACTERS
 from sparktopics.settings import Settings
 from sparktopics.spark.failures import raised
 from sparktopics.spark.session import check_classic
@@ -18,7 +18,7 @@ _TEXT_TYPES = (StringType, BinaryType, NullType)
 
 
 class Wanted(NamedTuple):
-    role: Literal["id", "text", "tokens", "label", "parent"]  # the option --ROLE-column names it
+    role: Literal["id", "text", "tokens", "label", "parent", "title"]  # the option --ROLE-column names it
     name: str
 
 
@@ -27,7 +27,8 @@ def columns_in_use(settings: Settings) -> list[Wanted]:
     texts = [Wanted("text", name) for name in settings.text_column]
     content = [Wanted("tokens", settings.tokens_column)] if settings.tokens_column else texts
     label = [Wanted("label", settings.label_column)] if settings.label_column else []
-    return [Wanted("id", settings.id_column), *content, *label]
+    title = [Wanted("title", settings.title_column)] if settings.title_column else []
+    return [Wanted("id", settings.id_column), *content, *label, *title]
 
 
 def find_column(names: Sequence[str], wanted: Wanted, where: str) -> str:
@@ -41,7 +42,7 @@ def find_column(names: Sequence[str], wanted: Wanted, where: str) -> str:
 
 
 def select_columns(frame: DataFrame, wanted: Sequence[Wanted]) -> DataFrame:
-    """`doc_id`; and, if they are wanted, `label`, `parent`, and `content`, which is a text or an array of tokens."""
+    """`doc_id`; and, if they are wanted, `label`, `parent`, `title`, and `content`, which is a text or its tokens."""
     check_classic(frame)
     columns, texts = [], []
     for column in wanted:
@@ -54,12 +55,21 @@ def select_columns(frame: DataFrame, wanted: Sequence[Wanted]) -> DataFrame:
         elif column.role == "tokens":
             tokens = _tokens(name, kind)
             columns.append(_within(tokens, F.array_size(tokens), MAX_DOCUMENT_TOKENS, "tokens", doc_id))
+        elif column.role == "title":
+            title = F.concat_ws(" ", quoted(name).cast("array<string>" if isinstance(kind, ArrayType) else "string"))
+            columns.append(F.when(title != "", F.substring(title, 1, MAX_TITLE_CHARACTERS)).alias("title"))
         else:
-            columns.append(as_label(_column(name), name, kind).alias(column.role))
+            columns.append(as_label(quoted(name), name, kind).alias(column.role))
     if texts:
         text = F.concat_ws(" \n", *texts)
         columns.append(_within(text, F.octet_length(text), MAX_DOCUMENT_BYTES, "bytes", doc_id))
     return frame.select(*columns)
+
+
+def with_excerpts(documents: DataFrame, characters: int) -> DataFrame:
+    if not characters:
+        return documents
+    return documents.withColumn("excerpt", F.substring(F.concat_ws(" ", "content"), 1, characters))
 
 
 def content_bytes(documents: DataFrame) -> Column:
@@ -81,10 +91,10 @@ def _id(name: str, kind: DataType) -> Column:
     is_whole_decimal = isinstance(kind, DecimalType) and kind.scale == 0
     if not (is_whole_decimal or isinstance(kind, IntegralType | StringType | BinaryType)):
         raise InputError(f"The id column {name!r} is {kind.simpleString()}, but ids must be integers or strings.")
-    return _column(name)
+    return quoted(name)
 
 
-def _column(name: str) -> Column:
+def quoted(name: str) -> Column:
     return F.col("`" + name.replace("`", "``") + "`")
 
 
@@ -95,10 +105,10 @@ def _is_text_array(kind: DataType) -> bool:
 def _tokens(name: str, kind: DataType) -> Column:
     if not _is_text_array(kind):
         raise InputError(f"The tokens column {name!r} is {kind.simpleString()}, but it must be array<string>.")
-    return _column(name).cast("array<string>")
+    return quoted(name).cast("array<string>")
 
 
 def _text(name: str, kind: DataType) -> Column:
     if not (_is_text_array(kind) or isinstance(kind, _TEXT_TYPES)):
         raise InputError(f"The text column {name!r} is {kind.simpleString()}, but it must hold strings.")
-    return _column(name).cast("array<string>" if isinstance(kind, ArrayType) else "string")
+    return quoted(name).cast("array<string>" if isinstance(kind, ArrayType) else "string")

@@ -75,11 +75,11 @@ def compared(documents: DataFrame, published: DataFrame, count: int, id_column: 
     former = with_id_type(published, documents)
     keys = former.select(
         "doc_id",
-        F.struct("content_hash", _label(former, "expert_label")).alias("former_key"),
+        _key(former, F.col("content_hash"), "expert_label", "title" in documents.columns).alias("former_key"),
         (F.col("status") == "empty").alias("was_empty"),
         ((F.col("status") == "unknown_terms") | F.col("is_stray").eqNullSafe(True)).alias("was_stray"),
     )
-    key = F.struct(content_hash().alias("content_hash"), _label(documents, "label"))
+    key = _key(documents, content_hash(), "label", "title" in documents.columns)
     state = F.when(F.col("former_key").isNull(), "added").when(key == F.col("former_key"), "same").otherwise("changed")
     marked = documents.join(_hinted(keys, count), "doc_id", "left").withColumn("state", state).drop("former_key")
     with cached(marked.withColumn("content", F.when(F.col("state") != "same", F.col("content")))) as marked:
@@ -91,5 +91,6 @@ def compared(documents: DataFrame, published: DataFrame, count: int, id_column: 
         yield Difference(marked, former, total, added, changed, count - (total - added), size or 0)
 
 
-def _label(frame: DataFrame, name: str) -> Column:
-    return F.coalesce(F.col(name) if name in frame.columns else F.lit(None), F.lit("")).alias("label")
+def _key(frame: DataFrame, content: Column, label: str, has_titles: bool) -> Column:
+    names = (label, "title") if has_titles else (label,)
+    return F.xxhash64(content, *(F.coalesce(name, F.lit("")) if name in frame.columns else F.lit("") for name in names))

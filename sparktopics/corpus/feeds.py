@@ -10,7 +10,7 @@ from sparktopics.corpus.difference import with_id_type
 
 #: From the weakest to the strongest.
 REASONS = ("weights", "assignment", "content", "added", "deleted")
-_CONTENT = ("content_hash", "expert_label")
+_CONTENT = ("content_hash", "expert_label", "title", "excerpt")
 _ASSIGNMENT = ("status", "top_topic", "cluster", "path", "is_stray", "stray_reason", "level_classes")
 
 

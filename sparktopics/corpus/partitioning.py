@@ -29,7 +29,7 @@ def spread_out(documents: DataFrame, settings: Settings, count: int | None = Non
     The ids are checked, unless their `count` is known.
     """
     count = count_unique_ids(documents, settings.id_column) if count is None else count
-    draw = F.shiftrightunsigned(F.xxhash64("content_hash", F.lit(settings.seed).cast("long")), 16) / 2.0**48
+    draw = draw_of(F.col("content_hash"), settings.seed)
     hashed = documents.withColumn("content_hash", content_hash())
     head = F.substring(F.col("content").cast("binary"), 1, HEAD) if has_text(documents) else F.lit(None).cast("binary")
     sample = F.collect_set(F.when(draw < _HEADS / max(count, 1), F.hex(head)))
@@ -40,6 +40,10 @@ def spread_out(documents: DataFrame, settings: Settings, count: int | None = Non
     dealt = hashed.repartition(partitions, "content_hash").withColumn("draw", draw)
     rows = dealt.sortWithinPartitions("draw", *labelled_first, "doc_id")
     return Spread(rows, count, partitions, sorted(map(bytes.fromhex, heads)))
+
+
+def draw_of(content_hash: Column, seed: int) -> Column:
+    return F.shiftrightunsigned(F.xxhash64(content_hash, F.lit(seed).cast("long")), 16) / 2.0**48
 
 
 def content_hash() -> Column:

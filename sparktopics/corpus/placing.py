@@ -17,7 +17,7 @@ from sparktopics.text.tokens import Tokens
 
 def key_columns(names: list[str]) -> list[str]:
     """Those of `spread_out`'s columns that go into `documents`."""
-    return [name for name in ("doc_id", "content_hash", "label") if name in names]
+    return [name for name in ("doc_id", "content_hash", "label", "title", "excerpt") if name in names]
 
 
 def key_schema(spread: DataFrame) -> StructType:

@@ -31,6 +31,21 @@ class TokenBlock(NamedTuple):
     counted: Integers  # the rows that are not one copy too many
 
 
+class Copies:
+    """Follows a partition's draws, which are sorted, from batch to batch."""
+
+    def __init__(self, most: int = MOST_COPIES) -> None:
+        self._most, self._last_draw, self._copies_of_last = most, -1.0, 0
+
+    def among(self, draws: NDArray[np.float64]) -> tuple[NDArray[np.float64], Integers]:
+        """The draws, a copy's moved by a hair so that it gets random numbers of its own; and the rows that count."""
+        earlier = (
+            np.arange(len(draws)) - np.searchsorted(draws, draws) + self._copies_of_last * (draws == self._last_draw)
+        )
+        self._last_draw, self._copies_of_last = draws[-1], earlier[-1] + 1
+        return draws + np.minimum(earlier, 31) * 2.0**-53, np.flatnonzero(earlier < self._most)
+
+
 def bounded(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """Spark cuts batches by rows, which may be books, and tokenising takes many times a batch's size."""
     for batch in batches:
@@ -46,15 +61,10 @@ def tokenise(spread: DataFrame, analyser: Analyser | None, most_copies: int = MO
     """A row per batch: a pickled `block`; its counts of `documents`, `tokens` and `words`; and a `digest`."""
 
     def blocks(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        last_draw, copies_of_last = -1.0, 0
+        copies = Copies(most_copies)
         for batch in bounded(batches):
-            tokens, draws = tokens_of(batch, analyser), batch["draw"].to_numpy()
+            tokens, (draws, counted) = tokens_of(batch, analyser), copies.among(batch["draw"].to_numpy())
             freeze_imports()
-            earlier = np.arange(len(draws)) - np.searchsorted(draws, draws) + copies_of_last * (draws == last_draw)
-            last_draw, copies_of_last = draws[-1], earlier[-1] + 1
-            counted = np.flatnonzero(earlier < most_copies)
-            # A copy's draw moves by a hair, so that it gets random numbers of its own.
-            draws = draws + np.minimum(earlier, 31) * 2.0**-53
             block = TokenBlock(batch.drop_columns(["content", "draw"]), draws, tokens, counted)
             words = _word_counts(tokens if len(counted) == len(draws) else tokens.take(counted))
             payload = pa.array([pickle.dumps(block, pickle.HIGHEST_PROTOCOL)], pa.binary())

@@ -13,7 +13,7 @@ from sparktopics.errors import LibraryError
 from sparktopics.storage.location import Location
 
 FORMAT_VERSION = 3
-IDENTITY, CURRENT, MANIFEST = "library.json", "CURRENT", "manifest.json"
+IDENTITY, CURRENT, MANIFEST, REPORT = "library.json", "CURRENT", "manifest.json", "report.html"
 VERSIONS, CURATION, WORK = "versions", "curation", "work"
 TABLES = ("documents", "topics", "clusters", "hierarchy", "changes", "topic_history")
 

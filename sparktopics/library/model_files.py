@@ -87,8 +87,7 @@ def _files(model: Model) -> Iterator[tuple[str, bytes]]:
     )
     yield f"vocabulary/{part_name()}", parquet_bytes(counted)
     for name, rows in matrices.items():
-        table = pa.table({"columns": _lists(rows.starts, rows.columns), "values": _lists(rows.starts, rows.values)})
-        yield f"{name}/{part_name()}", parquet_bytes(table, use_dictionary=["columns.list.element"])
+        yield f"{name}/{part_name()}", parquet_bytes(rows_table(rows), use_dictionary=["columns.list.element"])
     yield (
         f"cluster_topics/{part_name()}",
         parquet_bytes(pa.table({"weights": _dense_lists(model.clusters.topic_shares)})),
@@ -98,6 +97,15 @@ def _files(model: Model) -> Iterator[tuple[str, bytes]]:
     for number, first in enumerate(range(0, len(vocabulary), step)):
         table = names.slice(first, step).append_column("weights", _dense_lists(topics.weights(first, first + step)))
         yield f"terms/{part_name(number)}", parquet_bytes(table, use_dictionary=False)
+
+
+def rows_table(rows: Rows) -> pa.Table:
+    return pa.table({"columns": _lists(rows.starts, rows.columns), "values": _lists(rows.starts, rows.values)})
+
+
+def rows_in(table: pa.Table) -> Rows:
+    columns, values = (table[name].combine_chunks() for name in ("columns", "values"))
+    return Rows(_numbers(columns.offsets).astype(np.int64), _numbers(columns.values), _numbers(values.values))
 
 
 def _lists(starts: NDArray[Any], values: NDArray[Any]) -> pa.Array:
@@ -110,10 +118,10 @@ def _dense_lists(matrix: NDArray[Any]) -> pa.Array:
 
 def copy_model(library: Library, version: Location) -> None:
     for name, checksum in library.manifest["model_checksums"].items():
-        (version / "model" / name).write(_checked(library.root / library.version / "model" / name, checksum))
+        (version / "model" / name).write(checked(library.root / library.version / "model" / name, checksum))
 
 
-def _checked(file: Location, checksum: str | None) -> bytes:
+def checked(file: Location, checksum: str | None) -> bytes:
     try:
         data = file.read()
     except OSError as error:
@@ -127,15 +135,14 @@ def read_model(folder: Location, checksums: Mapping[str, str]) -> Model:
     """Every file is checked first: the kernels trust the indices in them."""
 
     def read(name: str) -> bytes:
-        return _checked(folder / name, checksums.get(name))
+        return checked(folder / name, checksums.get(name))
 
     def table(name: str) -> dict[str, pa.Array]:
         parsed = parse_parquet(read(f"{name}/{part_name()}"))
         return {column: parsed[column].combine_chunks() for column in parsed.column_names}
 
     def matrix(name: str) -> Rows:
-        columns, values = table(name).values()
-        return Rows(_numbers(columns.offsets).astype(np.int64), _numbers(columns.values), _numbers(values.values))
+        return rows_in(parse_parquet(read(f"{name}/{part_name()}")))
 
     def dense(name: str) -> Floats:
         weights = table(name)["weights"]

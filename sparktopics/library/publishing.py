@@ -86,7 +86,7 @@ class Draft:
         if winner not in (self.parent, self.version):
             raise SparkTopicsError(f"Another run published {winner} in the meantime, so this one publishes nothing.")
 
-    def publish(self, facts: dict[str, Any]) -> Library:
+    def manifest(self, facts: dict[str, Any]) -> dict[str, Any]:
         header = {
             "format_version": layout.FORMAT_VERSION,
             "sparktopics_version": VERSION,
@@ -94,7 +94,10 @@ class Draft:
             "parent": self.parent,
             "created": layout.now(),
         }
-        (self.folder / layout.MANIFEST).write(layout.json_bytes(header | facts | header))
+        return header | facts | header
+
+    def publish(self, facts: dict[str, Any]) -> Library:
+        (self.folder / layout.MANIFEST).write(layout.json_bytes(self.manifest(facts)))
         self.check_parent()
         (self.work / self.run.id / self.version.partition("/")[2]).write(b"")
         self.has_claimed = True

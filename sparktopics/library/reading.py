@@ -8,12 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from sparktopics.errors import LibraryError
+from sparktopics.errors import InputError, LibraryError
 from sparktopics.library import layout
 from sparktopics.library.curation import curated, labelled_like, read_labels
+from sparktopics.notebook import topics_html
 from sparktopics.storage.location import Location
 
 if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
     from sparktopics.model.scoring import Model
 
 
@@ -31,6 +34,13 @@ class Library:
 
     def __repr__(self) -> str:
         return f"<Library {self.root} at {self.version}>"
+
+    def _repr_html_(self) -> str:
+        topics = self.topics.to_pylist()
+        rows = [
+            (each["topic_id"], each["prevalence"], f"{each['label']}: {' '.join(each['top_terms'])}") for each in topics
+        ]
+        return topics_html(f"{self.root} at {self.version}: {self.manifest['counts']['documents']:,} documents", rows)
 
     @property
     def versions(self) -> list[str]:
@@ -70,6 +80,11 @@ class Library:
 
         return read_model(self.root / self.version / "model", self.manifest["model_checksums"])
 
+    @property
+    def report(self) -> str | None:
+        """Where report.html is. Versions before format 3 have none."""
+        return str(self.root / self.version / layout.REPORT) if self.manifest["format_version"] >= 3 else None
+
     def uri(self, table: str) -> str:
         """Where a table is, for `spark.read.parquet` and other readers."""
         return self.folder(table).uri
@@ -85,6 +100,38 @@ class Library:
         table = curated(self.as_published("hierarchy"), read_labels(self.root))
         table = labelled_like(self.as_published(name), table) if name == "topics" else table
         return table.select(columns or table.column_names)
+
+    def frame(self, name: str) -> DataFrame:
+        """The same as `table`, as a Spark DataFrame. A local session is started if none is running."""
+        from sparktopics.library.frames import table_frame
+
+        return table_frame(self, name)
+
+    def similar(
+        self, doc_id: int | str | bytes | None = None, *, text: str | list[str] | None = None, count: int = 10
+    ) -> pa.Table:
+        """The rows of `documents` whose topics are most like those of one of them, or of a text, with `similarity`.
+
+        It reads the whole table once, or twice for an id. Something that has no topics has no similar documents.
+        """
+        from sparktopics.library.similar import mixture_of, most_similar
+
+        if (doc_id is None) == (text is None) or count < 1:
+            raise InputError("similar needs either a doc_id or a text, and a count from 1.")
+        if text is not None:
+            weights = zip(self.model.topic_ids, self.model.transform([text])[0].tolist(), strict=True)
+            mixture: dict[int, float] | None = {topic: weight for topic, weight in weights if weight > 0}
+        else:
+            mixture = mixture_of(self.parts("documents", ["doc_id", "topics"]), doc_id)
+        if mixture is None:
+            raise InputError(f"There is no document {doc_id!r} in {self.version}.")
+        return most_similar(self.parts("documents"), mixture, count, but=doc_id)
+
+    def pyldavis_inputs(self) -> dict[str, Any]:
+        """For `pyLDAvis.prepare(**inputs)`, which then numbers the topics by their ids."""
+        from sparktopics.model.ldavis import ldavis_inputs
+
+        return ldavis_inputs(self.model)
 
     def as_published(self, name: str, columns: list[str] | None = None) -> pa.Table:
         return pa.concat_tables(self.parts(name, columns))
@@ -115,7 +162,7 @@ class Library:
 
     def folder(self, table: str) -> Location:
         if table not in layout.TABLES:
-            raise LibraryError(f"There is no table {table!r}. The tables are: {', '.join(layout.TABLES)}.")
+            raise LibraryError.for_unknown("table", table, layout.TABLES)
         if table in ("changes", "topic_history") and self.manifest["format_version"] == 1:
             raise LibraryError(f"{self.version} has format 1, which has no table {table!r}.")
         return self.root / self.version / table

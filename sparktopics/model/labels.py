@@ -14,7 +14,7 @@ from sparktopics.model.vocabulary import Vocabulary
 
 TOP_TERMS, LABEL_TERMS = 10, 3
 #: A term is not listed on the strength of less than this many expected tokens.
-_LEAST_TOKENS = 0.25
+LEAST_TOKENS = 0.25
 #: A label shows a phrase in place of a term if the phrase has this share of the group's uses of it.
 _PHRASE_SHARE = 0.3
 
@@ -32,7 +32,7 @@ def describe(counts: Any, vocabulary: Vocabulary, families: Integers | None = No
     It is set apart from the corpus, and from the other groups of its family, no two of which get one label.
     """
     rows, overall = Rows.of(counts), vocabulary.token_counts / vocabulary.tokens
-    rows = rows.where(rows.values >= _LEAST_TOKENS)
+    rows = rows.where(rows.values >= LEAST_TOKENS)
     family = np.zeros(rows.height, np.int64) if families is None else np.unique(families, return_inverse=True)[1]
     pooled = Rows.of(group_sums(rows.matrix(len(vocabulary)), family, family.max() + 1))
     descriptions: list[Description] = []

@@ -11,6 +11,7 @@ from sparktopics.errors import InputError
 from sparktopics.kernels.sparse import Floats
 from sparktopics.model.clusters import ClusterRule
 from sparktopics.model.identity import Ids
+from sparktopics.model.labels import TOP_TERMS
 from sparktopics.model.ladder import Ladder
 from sparktopics.model.reasons import Explainer
 from sparktopics.model.space import Reading, TopicSpace
@@ -20,6 +21,7 @@ from sparktopics.model.tree import Tree
 from sparktopics.model.vocabulary import Vocabulary
 from sparktopics.model.zone_rules import ZoneClusterRule, ZoneStrayRule
 from sparktopics.model.zones import Zones
+from sparktopics.notebook import topics_html
 from sparktopics.text.analyser import Analyser
 from sparktopics.text.languages import LANGUAGES
 from sparktopics.text.tokens import NO_LANGUAGE, Tokens, given_tokens
@@ -68,6 +70,27 @@ class Model:
     def __repr__(self) -> str:
         sizes = f"{len(self.topics)} topics, {len(self.vocabulary)} terms, {len(self.clusters)} clusters"
         return f"<Model {self.topics.kind}: {sizes}>"
+
+    def _repr_html_(self) -> str:
+        shares, words = self.topics.tokens / self.topics.tokens.sum(), self.top_terms()
+        rows = [(topic, share, ", ".join(terms)) for (topic, terms), share in zip(words.items(), shares, strict=True)]
+        return topics_html(repr(self).strip("<>"), rows)
+
+    @property
+    def topic_ids(self) -> list[int]:
+        """Ascending; those of `transform`'s columns."""
+        return self.ids.nodes[: len(self.topics)].tolist()
+
+    def top_terms(self, count: int = TOP_TERMS) -> dict[int, dict[str, float]]:
+        """By topic_id, its most probable words with p(term | topic). A topic that won no tokens has none."""
+        displays, listed = (
+            self.vocabulary.displays,
+            zip(self.topic_ids, self.topics.top_terms(count), self.topics.tokens, strict=True),
+        )
+        return {
+            topic: {displays[term]: weight for term, weight in zip(terms, weights.tolist(), strict=True) if tokens}
+            for topic, (terms, weights), tokens in listed
+        }
 
     def transform(self, texts: Texts) -> Floats:
         """Each text's topic weights (texts x topics, by ascending topic_id), as in the `topics` column.

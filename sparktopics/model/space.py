@@ -9,6 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from sparktopics.kernels.sparse import Floats, Rows, product
+from sparktopics.model.grouping import gram_of
 from sparktopics.model.topics import Topics, mixtures_of
 from sparktopics.model.vocabulary import Documents, Vocabulary
 
@@ -69,6 +70,12 @@ class TopicSpace:
     @cached_property
     def squares(self) -> Floats:
         return np.bincount(self.sums.columns, self.sums.values**2, self.size).astype(np.float32)
+
+    @property
+    def gram(self) -> NDArray[np.float64]:
+        """K x K: the cosines between the centroids."""
+        lengths = np.sqrt(np.maximum(self.squares, 1e-30))
+        return gram_of(self.sums.matrix(self.size)) / np.outer(lengths, lengths)
 
     def cosines(self, reading: Reading, are_members: bool) -> Floats:
         """D x K. Members helped to make the centroids, so their own part is taken out first."""

@@ -1,5 +1,6 @@
 """A topic model, and inference with it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -106,6 +107,20 @@ class Topics:
     def weights_of(self, terms: NDArray[Any]) -> Floats:
         scale, floor = self.factors()
         return self.counts.take(terms).dense(len(self)) * scale + np.outer(self.smoothing[terms], floor)
+
+    def top_terms(self, count: int) -> Iterator[tuple[Integers, Floats]]:
+        """Each topic's most probable terms, and their phi."""
+        by_topic, rank = Rows.of(self.counts.matrix(len(self)).T), min(max(count, 1), len(self.smoothing))
+        for topic, (scale, floor) in enumerate(zip(*self.factors(), strict=True)):
+            weights = by_topic.span(topic, topic + 1).dense(len(self.smoothing))[0] * scale + self.smoothing * floor
+            best = np.flatnonzero(weights >= np.partition(weights, -rank)[-rank])
+            best = best[np.argsort(-weights[best], kind="stable")[:count]]
+            yield best, weights[best]
+
+    def distributions(self, bags: Rows) -> NDArray[np.float64]:
+        """Dense and whole: the posterior mean of each document's mixture. Zeros for one with no known term."""
+        tokens = self.infer(bags).dense(len(self)).astype(np.float64) + (self.kind != "plsa") * self.alpha
+        return tokens / np.maximum(tokens.sum(1, keepdims=True), 1e-300) * (bags.sizes > 0)[:, None]
 
     def infer(self, bags: Rows) -> Rows:
         """Expected tokens per topic (D x K). A document's row depends on that document alone."""

@@ -27,7 +27,7 @@ class Zones:
             return Zones("too_few_topics", lowest, highest)
         if highest - lowest <= 1e-6 * highest:
             return Zones("flat", lowest, highest)
-        _, _, square, cube = np.polynomial.polynomial.polyfit(np.arange(len(curve)) / last, curve / highest, 3)
+        _, _, square, cube = np.asarray(fitted_cubic(curve / highest).coef, np.float64)
         inflection = -square / (3 * cube) * last if abs(cube) > 1e-9 else np.inf
         if 0.5 < inflection < last - 0.5:
             middle = round(inflection)
@@ -43,6 +43,11 @@ class Zones:
         mixtures = reading.mixtures
         low = mixtures.with_values(mixtures.values * (alpha < self.low_below)[mixtures.columns])
         return {"low_zone_share": reading.column(np.minimum(low.sums(), 1).astype(np.float32))}
+
+
+def fitted_cubic(curve: NDArray[Any]) -> np.polynomial.Polynomial:
+    """Of the rank. Its coefficients are those for ranks scaled to run from 0 to 1."""
+    return np.polynomial.Polynomial.fit(np.arange(len(curve)), curve.astype(np.float64), 3, window=[0, 1])
 
 
 def _vertex(curve: NDArray[np.float64]) -> float:

@@ -18,10 +18,10 @@ from sparktopics.evaluation.fit import measure_fit
 from sparktopics.evaluation.groupings import Grouping, groupings_of
 from sparktopics.evaluation.results import Evaluation
 from sparktopics.layers import Layer
+from sparktopics.library.frames import published_documents
 from sparktopics.library.reading import Library
 from sparktopics.model.measures import mean_of_known
 from sparktopics.pipeline.sources import Source, columns_of, open_source, reading_settings
-from sparktopics.pipeline.writing import published_documents
 from sparktopics.progress import Progress
 from sparktopics.settings import Settings
 from sparktopics.spark.failures import explained_failures

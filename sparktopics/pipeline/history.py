@@ -5,12 +5,14 @@ from pyspark.sql import DataFrame, SparkSession
 from sparktopics.corpus.feeds import first_feed, joined_feeds
 from sparktopics.errors import LibraryError
 from sparktopics.library import layout
+from sparktopics.library.frames import published_documents, read_table
 from sparktopics.library.model_files import copy_model
 from sparktopics.library.publishing import drafting, published
 from sparktopics.library.reading import Library
 from sparktopics.pipeline.preflight import check_writable
+from sparktopics.pipeline.reporting import last_training, write_report
 from sparktopics.pipeline.scoring import vacant_output
-from sparktopics.pipeline.writing import Tables, published_documents, read_table, write_version
+from sparktopics.pipeline.writing import Tables, write_version
 from sparktopics.progress import Progress
 from sparktopics.spark.failures import explained_failures
 from sparktopics.storage.hadoop import locate
@@ -28,18 +30,20 @@ def roll_back(spark: SparkSession, name: str, version: str | int | None, progres
     with drafting(root, current) as draft, explained_failures():
         with progress.stage("write"):
             documents, count = published_documents(spark, old), old.manifest["counts"]["documents"]
-            facts = write_version(draft, current, documents, count, Tables.kept(old, current), progress)
+            written = write_version(draft, current, documents, count, Tables.kept(old, current), progress)
             copy_model(old, draft.folder)
-        facts["counts"] = old.manifest["counts"] | facts["counts"]
-        run: dict[str, object] = {
+        facts = written.over(old.manifest) | {
             "work": "rollback",
             "reasons": [f"back to {old.version}"],
-            "warnings": progress.warnings,
+            "restored": old.manifest.get("restored") or old.version,
             "history": [],
+            "trained": last_training(old),
+            "warnings": progress.warnings,
+            "seconds": progress.seconds,
+            "id_counters": current.manifest["id_counters"],  # they never go back, so no id can be given again
         }
-        run |= {"restored": old.manifest.get("restored") or old.version, "seconds": progress.seconds}
-        # The counters never go back, so no id that was given since can be given again.
-        return draft.publish(old.manifest | facts | run | {"id_counters": current.manifest["id_counters"]})
+        write_report(draft, current, written, old.model, facts, progress)
+        return draft.publish(facts)
 
 
 def _before(library: Library) -> Library:

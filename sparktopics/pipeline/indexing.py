@@ -7,11 +7,13 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from sparktopics.arrow import with_columns
-from sparktopics.corpus.columns import columns_in_use
+from sparktopics.corpus.columns import columns_in_use, with_excerpts
 from sparktopics.corpus.difference import Difference, compared
+from sparktopics.corpus.placing import key_columns
 from sparktopics.errors import HeldBack
 from sparktopics.evaluation.drift import Arrivals, Drift
 from sparktopics.layers import Layer, idle_settings, split_run_options
+from sparktopics.library.frames import published_documents
 from sparktopics.library.layout import FORMAT_VERSION
 from sparktopics.library.publishing import Run, published
 from sparktopics.library.reading import Library
@@ -22,13 +24,12 @@ from sparktopics.pipeline.preflight import check_writable
 from sparktopics.pipeline.rebuilding import rebuild
 from sparktopics.pipeline.sources import Source, export_of, open_export, settings_for
 from sparktopics.pipeline.updating import update
-from sparktopics.pipeline.writing import has_new_labels, published_documents
+from sparktopics.pipeline.writing import has_new_labels
 from sparktopics.progress import Progress
-from sparktopics.settings import Settings
 from sparktopics.spark.failures import explained_failures
 from sparktopics.storage.hadoop import locate
 
-STAGES = (*preparing.STAGES, *fitting.STAGES, "write")
+STAGES = (*preparing.STAGES, *fitting.STAGES, "write", "report")
 
 
 @explained_failures()
@@ -44,7 +45,7 @@ def build(spark: SparkSession, source: Source, library: str, given: Layer, progr
     export = export_of(spark, source)
     with _recorded_if_held_back(parent):
         gate.enforce(gate.of_export(export, parent.manifest if parent else {}), options.force, progress)
-    documents = open_export(spark, source, export, columns_in_use(settings))
+    documents = with_excerpts(open_export(spark, source, export, columns_in_use(settings)), settings.report.excerpt)
     check_writable(spark, root, "library")
     job = Job(source, export, documents, root, parent, settings, options, progress)
     return _follow(job, parent, plan) if parent else rebuild(job, plan, None)
@@ -54,7 +55,9 @@ def _follow(job: Job, parent: Library, plan: Plan) -> Library:
     former, count = published_documents(job.spark, parent), parent.manifest["counts"]["documents"]
     with ExitStack() as scope:
         with job.progress.stage("compare"):
-            difference = scope.enter_context(compared(job.documents, former, count, job.settings.id_column))
+            # Titles from another column are no sign that the documents have changed.
+            documents = job.documents.drop("title") if "title_column" in plan.changed else job.documents
+            difference = scope.enter_context(compared(documents, former, count, job.settings.id_column))
             arrivals = None if "tokens_column" in plan.changed else _arrivals(difference, parent)
         with _recorded_if_held_back(parent):
             gate.enforce(gate.of_difference(difference, arrivals, job.settings.gate), job.options.force, job.progress)
@@ -66,7 +69,7 @@ def _follow(job: Job, parent: Library, plan: Plan) -> Library:
         if not (plan.reasons or difference.touched or has_new_labels(parent)):
             Run(job.root).record("unchanged", parent.version)
             return parent
-        if parent.manifest["format_version"] < FORMAT_VERSION or former.columns[2:] != _columns(parent, job.settings):
+        if parent.manifest["format_version"] < FORMAT_VERSION or former.columns != _columns(job, parent):
             plan = plan.at_least("restage", ["the documents table gets other columns"])
         if plan.work == "update":
             return update(job, parent, plan, difference, arrivals, drift)
@@ -84,8 +87,9 @@ def _recorded_if_held_back(parent: Library | None) -> Iterator[None]:
         raise
 
 
-def _columns(library: Library, settings: Settings) -> list[str]:
-    return [*(["expert_label"] if settings.label_column else []), *library.model.schema.names]
+def _columns(job: Job, library: Library) -> list[str]:
+    keys = key_columns([*job.documents.columns, "content_hash"])
+    return [*("expert_label" if name == "label" else name for name in keys), *library.model.schema.names]
 
 
 def _arrivals(difference: Difference, parent: Library) -> Arrivals | None:

@@ -1,18 +1,20 @@
 """What one run of `index` is given, and how it begins and publishes a version."""
 
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 
 from sparktopics.corpus.files import Export
-from sparktopics.evaluation.drift import Drift
 from sparktopics.library.publishing import Draft, drafting
 from sparktopics.library.reading import Library
+from sparktopics.model.scoring import Model
 from sparktopics.pipeline import gate
 from sparktopics.pipeline.planning import Plan
+from sparktopics.pipeline.reporting import last_training, write_report
 from sparktopics.pipeline.sources import Source, export_of
+from sparktopics.pipeline.writing import Written
 from sparktopics.progress import Progress, log
 from sparktopics.settings import RunOptions, Settings
 from sparktopics.spark.failures import explained_failures
@@ -40,18 +42,20 @@ class Job:
         scope.enter_context(explained_failures())  # so that the draft records the short message
         return draft
 
-    def publish(self, draft: Draft, plan: Plan, drift: Drift, facts: dict[str, Any]) -> Library:
+    def publish(self, draft: Draft, plan: Plan, written: Written, model: Model, facts: dict[str, Any]) -> Library:
         later = export_of(self.spark, self.source)
         gate.enforce(gate.of_later_export(self.export, later), self.options.force, self.progress)
-        run = {
+        trained = {"version": draft.version, "history": facts["history"]}
+        facts = facts | {
             "work": plan.work,
             "reasons": plan.reasons,
             "restored": None,
             "settings": self.settings.model_dump(mode="json"),
             "input_files": self.export.listing,
             "input_marked_done": self.export.is_marked_done,
-            "drift": asdict(drift),
+            "trained": last_training(self.parent) if self.parent and not plan.trains else trained,
             "warnings": self.progress.warnings,
             "seconds": self.progress.seconds,
         }
-        return draft.publish(facts | run)
+        write_report(draft, self.parent, written, model, facts, self.progress)
+        return draft.publish(facts)

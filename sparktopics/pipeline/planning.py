@@ -16,7 +16,7 @@ _ORDER: tuple[Work, ...] = ("update", "restage", "refit", "build")
 
 #: What a change implies, by the setting or its section. The others show in the documents' hashes, or in no table.
 _IMPLIED: dict[str, Work] = {
-    **dict.fromkeys(["clusters", "levels", "strays", "clustering", "hierarchy"], "restage"),
+    **dict.fromkeys(["clusters", "levels", "strays", "clustering", "hierarchy", "title_column", "report"], "restage"),
     **dict.fromkeys(["topics", "min_df", "max_df", "vocabulary", "stop_words"], "refit"),
     **dict.fromkeys(["model", "seed", "training", "language", "tokens_column", "label_column"], "build"),
 }

@@ -2,6 +2,7 @@
 
 import hashlib
 from contextlib import ExitStack
+from dataclasses import asdict
 
 from sparktopics.corpus.placing import key_schema, place_blocks
 from sparktopics.evaluation.drift import Drift
@@ -38,11 +39,15 @@ def rebuild(job: Job, plan: Plan, drift: Drift | None) -> Library:
             keys, schema = key_schema(ready.spread.rows), fitted.model.schema
             placed = place_blocks(ready.tokenised, keys, schema, lambda: model.value, are_members=True)
             placed = placed.withColumnRenamed("label", "expert_label")
-            facts = write_version(draft, parent, placed, ready.spread.documents, fitted.tables, progress)
-            facts["model_checksums"] = write_model(draft.folder / "model", fitted.model)
+            written = write_version(draft, parent, placed, ready.spread.documents, fitted.tables, progress)
+            checksums = write_model(draft.folder / "model", fitted.model)
         corpus = ready.corpus
-        facts["counts"] |= {"terms": len(corpus.vocabulary), "tokens": corpus.tokens, "nonzeros": corpus.nonzeros}
-        return job.publish(draft, plan, drift if drift and kept else fitted.drift, fitted.facts | facts)
+        facts = fitted.facts | {
+            "counts": {"terms": len(corpus.vocabulary), "tokens": corpus.tokens, "nonzeros": corpus.nonzeros},
+            "model_checksums": checksums,
+            "drift": asdict(drift if drift and kept else fitted.drift),
+        }
+        return job.publish(draft, plan, written, fitted.model, written.over(facts))
 
 
 def _key(job: Job, ready: preparing.Prepared, plan: Plan) -> str:

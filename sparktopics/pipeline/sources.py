@@ -64,7 +64,7 @@ def settings_for(library: Library | None, given: Layer) -> Settings:
 
 def reading_settings(library: Library, given: Layer, job: str) -> Settings:
     """For a job that reads documents, but fits nothing."""
-    settings = settings_for(library, {"partitions": "auto", "label_column": None} | given)
+    settings = settings_for(library, {"partitions": "auto", "label_column": None, "title_column": None} | given)
     if unused := [name for name in given if name not in _FOR_READING]:
         raise SettingsError(f"{unused[0]} has no effect on {job}, whose settings are: {', '.join(_FOR_READING)}.")
     return settings

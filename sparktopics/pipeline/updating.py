@@ -1,6 +1,7 @@
 """An ordinary night."""
 
 from contextlib import ExitStack
+from dataclasses import asdict
 
 from pyspark.sql import DataFrame
 
@@ -30,10 +31,10 @@ def update(
             documents = difference.former_rows(are_untouched=True).unionByName(placed)
             feed = feed_between(difference.former_rows(are_untouched=False), placed)
             tables = Tables.kept(parent, parent)
-            facts = write_version(draft, parent, documents, difference.documents, tables, job.progress, feed)
+            written = write_version(draft, parent, documents, difference.documents, tables, job.progress, feed)
             copy_model(parent, draft.folder)
-        facts["counts"] = parent.manifest["counts"] | facts["counts"]
-        return job.publish(draft, plan, drift, parent.manifest | {"history": [], "resumed_after": None} | facts)
+        facts = written.over(parent.manifest | {"history": [], "resumed_after": None, "drift": asdict(drift)})
+        return job.publish(draft, plan, written, parent.model, facts)
 
 
 def _place(

@@ -3,16 +3,18 @@
 from typing import Any, NamedTuple
 
 import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
 
 from sparktopics.corpus.feeds import REASONS, feed_between, first_feed
-from sparktopics.errors import LibraryError, SparkTopicsError
+from sparktopics.errors import SparkTopicsError
 from sparktopics.library.curation import curated, labelled_like, read_labels
+from sparktopics.library.frames import bytes_in, published_documents
 from sparktopics.library.publishing import Draft
 from sparktopics.library.reading import Library
 from sparktopics.model.identity import Event
 from sparktopics.progress import Progress
 from sparktopics.stages.census import take_census
+from sparktopics.stages.examples import Examples, find_examples
 from sparktopics.storage.location import Location
 
 _HISTORY = pa.schema(
@@ -45,26 +47,19 @@ class Tables(NamedTuple):
         return Tables(library.topics, library.clusters, library.hierarchy, events)
 
 
+class Written(NamedTuple):
+    facts: dict[str, Any]  # for the manifest
+    tables: dict[str, pa.Table]
+    examples: Examples
+
+    def over(self, manifest: dict[str, Any]) -> dict[str, Any]:
+        return manifest | self.facts | {"counts": manifest["counts"] | self.facts["counts"]}
+
+
 def _ids_of(library: Library) -> dict[tuple[str, int], None]:
     topics = set(library.topics["topic_id"].to_pylist())
     nodes = [("topic" if node in topics else "node", node) for node in library.hierarchy["node_id"].to_pylist()]
     return dict.fromkeys([*nodes, *(("cluster", cluster) for cluster in library.clusters["cluster"].to_pylist())])
-
-
-def read_table(spark: SparkSession, folder: Location) -> DataFrame:
-    return spark.read.options(ignoreCorruptFiles=False, ignoreMissingFiles=False).parquet(folder.pattern)
-
-
-def published_documents(spark: SparkSession, library: Library) -> DataFrame:
-    """A lost file must not pass for documents that were never there."""
-    folder = library.folder("documents")
-    if not (size := _bytes_in(folder)) or size != library.manifest.get("document_bytes", size):
-        raise LibraryError(f"The table {folder} is missing or damaged: its files are not those that were written.")
-    return read_table(spark, folder)
-
-
-def _bytes_in(folder: Location) -> int:
-    return sum(entry.size for entry in folder.children() if entry.name.startswith("part-")) if folder.entry() else 0
 
 
 def write_version(
@@ -75,8 +70,8 @@ def write_version(
     tables: Tables,
     progress: Progress,
     feed: DataFrame | None = None,
-) -> dict[str, Any]:
-    """Everything but the model. Without a `feed`, it is worked out. Returns its facts for the manifest."""
+) -> Written:
+    """The tables, of `count` documents. Without a `feed`, it is worked out."""
     spark = documents.sparkSession
     documents = _written(documents, draft.folder / "documents")
     if feed is None:
@@ -90,19 +85,24 @@ def write_version(
             "or the file system lost or repeated a task's output."
         )
     hierarchy = census.hierarchy(curated(tables.hierarchy, labels))
-    draft.write_table("hierarchy", hierarchy)
-    draft.write_table("topics", labelled_like(tables.topics, hierarchy))
-    draft.write_table("clusters", census.clusters(tables.clusters, documents))
+    events, examples = tables.events + _relabelled(parent, hierarchy, tables.events), find_examples(documents)
+    small = {
+        "hierarchy": hierarchy,
+        "topics": labelled_like(tables.topics, hierarchy),
+        "clusters": examples.added_to(census.clusters(tables.clusters)),
+        "topic_history": pa.Table.from_pylist([event._asdict() for event in events], _HISTORY),
+    }
+    for name, table in small.items():
+        draft.write_table(name, table)
 
-    events = tables.events + _relabelled(parent, hierarchy, tables.events)
-    draft.write_table("topic_history", pa.Table.from_pylist([event._asdict() for event in events], _HISTORY))
     for event in events:
         if event.kind != "cluster" and event.event in ("merged", "retired") and event.id in labels:
             progress.warn(f"The {event.kind} {event.id}, labelled {labels[event.id].text!r}, was {event.event}.")
     for node in hierarchy.filter(hierarchy["needs_review"]).to_pylist():
         progress.warn(f"The label {node['label']!r} of {node['node_id']} needs review: its terms have drifted.")
     changes = {reason: reasons.get(reason, 0) for reason in REASONS}
-    return {"counts": dict(census.counts), "changes": changes, "document_bytes": _bytes_in(draft.folder / "documents")}
+    facts = {"counts": dict(census.counts), "changes": changes, "document_bytes": bytes_in(draft.folder / "documents")}
+    return Written(facts, small, examples)
 
 
 def _written(table: DataFrame, folder: Location) -> DataFrame:

@@ -1,1 +1,1 @@
-"""What people see: terminal views of a library and of a run."""
+"""What people see: the HTML report, terminal views and plots."""

@@ -62,6 +62,12 @@ def show(library: Library, console: Console) -> None:
     for view in (_clusters(library), _strays(library), _topics(topics), _tree(library, topics)):
         console.print()
         console.print(view)
+    point_to_report(library, console)
+
+
+def point_to_report(library: Library, console: Console) -> None:
+    if library.report:
+        console.print(plain(f"Report: {library.report}"), soft_wrap=True)
 
 
 def table_of(title: str, *columns: str) -> Table:

@@ -55,6 +55,12 @@ def running_session() -> SparkSession | None:
     return SparkSession.builder.getOrCreate() if is_running else None
 
 
+def any_session() -> SparkSession:
+    """A local one is started if none is running."""
+    refuse_connect({})
+    return running_session() or start_session({})
+
+
 def start_session(settings: Mapping[str, str]) -> SparkSession:
     """Under spark-submit, what was submitted beats `settings`; otherwise they beat our defaults."""
     try:

@@ -34,12 +34,17 @@ def sum_partitions(data: RDD, summarise: Callable[[Iterable[Any]], Sums]) -> Sum
 
     count = min(tasks, _MOST_SLICES)
     shuffled = sums.flatMap(lambda whole: enumerate(map(_packed, _slices(whole, count)))).partitionBy(count, int)
-    slices = shuffled.mapPartitions(lambda pairs: [_packed(_total(part for _, part in pairs))]).collect()
+    slices = shuffled.mapPartitions(_added_slices).collect()
     shuffled.cleanShuffleDependencies()
     return [
         sparse.vstack(parts) if sparse.issparse(parts[0]) else np.concatenate(parts)
         for parts in zip(*map(_unpacked, slices), strict=True)
     ]
+
+
+def _added_slices(pairs: Iterable[tuple[int, Sums]]) -> list[Sums]:
+    freeze_imports()
+    return [_packed(_total(part for _, part in pairs))]
 
 
 def _total(packed: Iterable[Sums]) -> Sums:

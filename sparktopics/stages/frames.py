@@ -10,10 +10,8 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.pandas.types import from_arrow_schema
 
 from sparktopics.corpus.blocks import Corpus, encoded
 from sparktopics.corpus.columns import columns_in_use, select_columns
@@ -25,9 +23,11 @@ from sparktopics.model.scoring import Model
 from sparktopics.model.zones import Zones
 from sparktopics.progress import Progress
 from sparktopics.settings import Settings
+from sparktopics.spark.frames import frame_of
 from sparktopics.spark.scopes import cached
 from sparktopics.stages.census import take_census
 from sparktopics.stages.clustering import fit_clusters
+from sparktopics.stages.examples import find_examples
 from sparktopics.stages.hierarchy import fit_hierarchy
 from sparktopics.stages.strays import fit_strays
 from sparktopics.stages.survey import Survey, take_survey
@@ -56,8 +56,8 @@ def cluster_documents(frame: DataFrame, model: Model, **settings: Any) -> tuple[
     ids = model.ids._replace(clusters=np.arange(len(clustering.rule), dtype=np.int32))
     placed = _place(documents, replace(model, space=survey.space, strays=strays, clusters=clustering.rule, ids=ids))
     with cached(placed):
-        table = take_census(placed).clusters(clustering.table(ids), placed)
-    return placed.select("doc_id", "cluster"), _frame_of(frame.sparkSession, table)
+        table = find_examples(placed).added_to(take_census(placed).clusters(clustering.table(ids)))
+    return placed.select("doc_id", "cluster"), frame_of(frame.sparkSession, table)
 
 
 def build_hierarchy(frame: DataFrame, model: Model, **settings: Any) -> tuple[DataFrame, DataFrame]:
@@ -69,7 +69,7 @@ def build_hierarchy(frame: DataFrame, model: Model, **settings: Any) -> tuple[Da
     ids = model.ids._replace(nodes=np.append(model.ids.nodes[: len(model.topics)], uppers))
     placed = _place(documents, replace(model, space=survey.space, tree=hierarchy.tree, ids=ids, ladder=ladder))
     table = take_census(placed).hierarchy(hierarchy.table(ids))
-    return placed.select("doc_id", "path", *(["level_classes"] if ladder else [])), _frame_of(frame.sparkSession, table)
+    return placed.select("doc_id", "path", *(["level_classes"] if ladder else [])), frame_of(frame.sparkSession, table)
 
 
 @contextmanager
@@ -85,7 +85,3 @@ def _surveyed(
 
 def _place(documents: DataFrame, model: Model) -> DataFrame:
     return place_texts(documents, model.schema, lambda: model, are_members=True)
-
-
-def _frame_of(spark: SparkSession, table: pa.Table) -> DataFrame:
-    return spark.createDataFrame(table.to_pylist(), from_arrow_schema(table.schema))

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from sparktopics.corpus.blocks import Block, Corpus
 from sparktopics.kernels.sparse import Floats, Integers, Rows
-from sparktopics.model.grouping import gram_of, unit_rows
+from sparktopics.model.grouping import unit_rows
 from sparktopics.model.neighbours import Neighbours, Reference
 from sparktopics.model.space import Reading, TopicSpace
 from sparktopics.model.topics import Topics
@@ -60,8 +60,7 @@ class Survey:
     @cached_property
     def points(self) -> Floats:
         """The sample's documents, each at the weighted mean of its topics' centroids, in few dimensions."""
-        lengths = np.sqrt(np.maximum(self.space.squares, 1e-30))
-        spreads, axes = np.linalg.eigh(gram_of(self.space.sums.matrix(len(self.topics))) / np.outer(lengths, lengths))
+        spreads, axes = np.linalg.eigh(self.space.gram)
         centroids = (axes * np.sqrt(np.maximum(spreads, 0)))[:, -_DIMENSIONS:]
         return unit_rows(self.shares @ (centroids * np.where(self.is_background, _BACKGROUND_WEIGHT, 1)[:, None]))
 

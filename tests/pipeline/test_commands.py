@@ -49,7 +49,7 @@ def test_score_writes_the_documents_columns_and_leaves_the_library(run, library,
     ("columns", "options", "message"),
     [
         (None, [], "does not exist"),
-        ("id,text\n", [], "not a Parquet file"),
+        ("id,text\n", [], "is CSV, not Parquet"),
         ({"doc_id": [1], "body": ["cat"]}, [], "no column 'text'"),
         ({"doc_id": ["a", "a"], "text": ["cat", "dog"]}, [], "1 repeated, such as 'a'"),
         ({"doc_id": ["a", None], "text": ["cat", "dog"]}, [], "is null in 1"),

@@ -40,11 +40,11 @@ def test_german_web_pages_with_a_stop_list_from_windows(spark, tmp_path):
 
 def test_a_book_among_abstracts_and_whole_partitions_of_nothing(spark, tmp_path, monkeypatch):
     sky, food = (THEMES["en"][name] for name in ("sky", "food"))
-    book = " ".join(np.random.default_rng(0).choice(food.split(), 3_000_000))
+    book = " ".join(np.random.default_rng(0).choice(food.split(), 3_200_000))
     texts = [book, *(f"{theme} {n}" for n in range(8) for theme in (sky, food)), *list(UNUSABLE.values()) * 10]
     library = sparktopics.index(frame_of(spark, texts), tmp_path, topics=2, partitions=16)
     rows = library.documents.sort_by("doc_id").to_pylist()
-    assert (len(book) > 20e6, rows[0]["token_count"], rows[0]["topics"][0]["weight"] > 0.99) == (True, 3_000_000, True)
+    assert (len(book) > 20e6, rows[0]["token_count"], rows[0]["topics"][0]["weight"] > 0.99) == (True, 3_200_000, True)
     assert rows[0]["top_topic"] == rows[2]["top_topic"] != rows[1]["top_topic"]
     assert {(row["status"], row["topics"]) for row in rows[17:]} == {("empty", None)}
 

@@ -25,7 +25,7 @@ def store(spark, library, themed_file, tmp_path, monkeypatch, configured):
         {
             "fs.s3a.impl": "org.apache.hadoop.fs.viewfs.ViewFileSystemOverloadScheme",
             "fs.s3a.impl.disable.cache": "true",
-            "fs.viewfs.mounttable.bucket.link./data": tmp_path.as_uri(),
+            **{f"fs.viewfs.mounttable.{user}bucket.link./data": tmp_path.as_uri() for user in ("", f"user:{SECRET}@")},
             "fs.s3a.secret.key": SECRET,
         }
     )
@@ -36,7 +36,8 @@ def test_publishing_on_an_object_store_renames_nothing_and_keeps_no_secret(run, 
     signed = store.replace("://", f"://user:{SECRET}@")
     code, *said = run("index", f"{signed}/in*.parquet", "--library", f"{signed}/lib", "--set", "gate.documents=5")
     second = sparktopics.open_library(tmp_path / "lib")
-    assert (code, second.versions[0], second.topics) == (0, library.version, library.topics)
+    assert code == 0, said
+    assert (second.versions[0], second.topics) == (library.version, library.topics)
     assert second.manifest["input_files"][0]["path"] == f"{store}/input.parquet"
     said += run("versions", f"{signed}/lib")[1:] + run("index", f"{signed}/nothing", "--library", f"{signed}/lib")[1:]
     files = [path.read_bytes().decode("latin-1") for path in tmp_path.rglob("*") if path.is_file()]

@@ -27,7 +27,7 @@ def context_settings(spark):
 def test_sixty_four_tasks_send_the_driver_one_sum(spark, context_settings):
     context_settings.set("spark.default.parallelism", "64").set("spark.driver.maxResultSize", "2m")
     data = spark.sparkContext.parallelize(range(64), 64)
-    (total,) = sum_partitions(data, lambda _: [np.ones(100_000, np.int64)])  # 0.8 MB from each
+    (total,) = sum_partitions(data, lambda part: [np.full(100_000, len(list(part)))])  # 0.8 MB from each
     assert set(total) == {64}
 
 

@@ -1,0 +1,126 @@
+"""A fitted model, with the methods of MLlib's."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyspark.ml import Model
+from pyspark.ml.functions import array_to_vector
+from pyspark.ml.linalg import DenseMatrix, DenseVector
+from pyspark.ml.util import DefaultParamsReader, DefaultParamsWriter, MLReadable, MLWritable
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from sparktopics.corpus.vectors import Features, unwrapped
+from sparktopics.errors import InputError, SettingsError
+from sparktopics.ml.params import TopicParams
+from sparktopics.ml.saving import read_topics, write_topics
+from sparktopics.model.measures import Completion
+from sparktopics.model.topics import Topics
+from sparktopics.spark.failures import explained_failures
+from sparktopics.spark.session import any_session
+from sparktopics.storage.hadoop import locate
+
+
+class LDAModel(Model, TopicParams, MLReadable["LDAModel"], MLWritable):
+    __module__ = "sparktopics.ml"  # saved pipelines name the class by it
+
+    def __init__(self, topics: Topics, features: Features) -> None:
+        super().__init__()
+        self._topics, self._features = topics, features
+
+    def __repr__(self) -> str:
+        return f"LDAModel: uid={self.uid}, k={len(self._topics)}, numFeatures={self.vocabSize()}"
+
+    def vocabSize(self) -> int:
+        return self._features.size
+
+    def isDistributed(self) -> bool:
+        return False
+
+    def toLocal(self) -> Self:
+        return self
+
+    def getCheckpointFiles(self) -> list[str]:
+        return []
+
+    def estimatedDocConcentration(self) -> DenseVector:
+        return DenseVector(self._topics.alpha.astype(np.float64))
+
+    def topicsMatrix(self) -> DenseMatrix:
+        """vocabSize x k expected counts, with their smoothing. As in MLlib, a column does not sum to 1."""
+        matrix = np.zeros((self.vocabSize(), len(self._topics)), order="F")
+        matrix[self._features.indices] = self._topics.weights() / self._topics.factors()[0] / self._features.scale
+        return DenseMatrix(*matrix.shape, matrix.ravel(order="F"))
+
+    def describeTopics(self, maxTermsPerTopic: int = 10) -> DataFrame:
+        """`topic`, `termIndices` and `termWeights`, the most probable first."""
+        rows = [
+            (topic, self._features.indices[terms].tolist(), weights.tolist())
+            for topic, (terms, weights) in enumerate(self._topics.top_terms(maxTermsPerTopic))
+        ]
+        return any_session().createDataFrame(rows, "topic int, termIndices array<int>, termWeights array<double>")
+
+    def logPerplexity(self, dataset: DataFrame) -> float:
+        """Minus the mean of ln p(w | d) over half of each document's tokens, given the other half."""
+        return self._judged(dataset)[0]
+
+    def logLikelihood(self, dataset: DataFrame) -> float:
+        """-logPerplexity times the number of tokens, as in MLlib."""
+        log_perplexity, tokens = self._judged(dataset)
+        return -log_perplexity * tokens
+
+    @explained_failures()
+    def _judged(self, dataset: DataFrame) -> tuple[float, float]:
+        topics, features = self._topics, self._features
+
+        def judge(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+            for batch in batches:
+                halves = Completion.of(bags := features.bags(batch["vector"]), seed=0)
+                sums = halves.log_likelihoods(topics).sum(), halves.unseen.sums().sum(), bags.sums().sum()
+                yield pa.record_batch([[each] for each in sums], ["likelihood", "unseen", "tokens"])
+
+        vectors = dataset.select(unwrapped(dataset, self.getFeaturesCol(), features.size).alias("vector"))
+        sums = vectors.mapInArrow(judge, "likelihood double, unseen double, tokens double")
+        ((likelihood, unseen, tokens),) = sums.groupBy().sum().collect()
+        if not unseen:
+            raise InputError("There is nothing to judge: too few of the vectors' terms are known to the model.")
+        return -likelihood / unseen, tokens / features.scale
+
+    def _transform(self, dataset: DataFrame) -> DataFrame:
+        topics, features, name = self._topics, self._features, self.getTopicDistributionCol()
+        if name in dataset.columns:
+            raise SettingsError(f"The column {name!r} exists already. Name another with topicDistributionCol.")
+
+        def distributions(vectors: pd.DataFrame) -> pd.Series:
+            batch = pa.RecordBatch.from_pandas(vectors, Features.PARTS, preserve_index=False)
+            return pd.Series(list(topics.distributions(features.bags(batch.to_struct_array()))))
+
+        function: Any = F.pandas_udf(distributions, "array<double>")  # type: ignore[call-overload]
+        return dataset.withColumn(
+            name, array_to_vector(function(unwrapped(dataset, self.getFeaturesCol(), features.size)))
+        )
+
+    def write(self) -> "_Writer":
+        return _Writer(self)
+
+    @classmethod
+    def read(cls) -> "_Reader":
+        return _Reader(cls)  # type: ignore[arg-type]
+
+
+class _Writer(DefaultParamsWriter):
+    def saveImpl(self, path: str) -> None:
+        super().saveImpl(path)
+        model: Any = self.instance
+        write_topics(locate(self.sparkSession, path) / "data", model._topics, model._features)
+
+
+class _Reader(DefaultParamsReader):
+    def load(self, path: str) -> LDAModel:
+        model = LDAModel(*read_topics(locate(self.sparkSession, path) / "data"))
+        metadata = self.loadMetadata(path, self.sc)
+        self.getAndSetParams(model._resetUid(metadata["uid"]), metadata)
+        return model

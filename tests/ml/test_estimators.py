@@ -1,0 +1,145 @@
+import inspect
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from corpora import matched_distances, planted, rows_of
+from pyspark.ml import Pipeline, PipelineModel, clustering
+from pyspark.ml.classification import NaiveBayes
+from pyspark.ml.evaluation import MulticlassClassificationEvaluator
+from pyspark.ml.feature import CountVectorizer, Normalizer, Tokenizer
+from pyspark.ml.linalg import Vectors
+from pyspark.ml.tuning import CrossValidator, ParamGridBuilder
+
+import sparktopics
+from sparktopics import InputError, LibraryError, SettingsError
+from sparktopics.corpus.vectors import Features
+from sparktopics.ml import LDA, PLSA, LocalLDAModel
+from sparktopics.model.measures import Completion
+
+BAGS, PHI = planted(documents=400, terms=60, topics=3, length=50)
+
+
+def frame_of(spark, vectors):
+    return spark.createDataFrame(list(enumerate(vectors)), ["id", "features"])
+
+
+def sparse(row):
+    return Vectors.sparse(len(row), np.flatnonzero(row), row[row > 0])
+
+
+@pytest.fixture(scope="module")
+def vectors(spark):
+    return frame_of(spark, [(Vectors.dense if n % 2 else sparse)(row) for n, row in enumerate(BAGS)])
+
+
+@pytest.fixture(scope="module")
+def model(vectors):
+    return sparktopics.ml.LDA(k=3, optimizer="em", docConcentration=[1.1], seed=-7).fit(vectors)
+
+
+def test_it_has_mllibs_parameters_and_methods(spark, model):
+    theirs = clustering.LDA()
+    assert [param.name for param in LDA().params] == [param.name for param in theirs.params]
+    for ours, kind in ((LDA(), clustering.LDA), (model, clustering.LocalLDAModel)):
+        assert [name for name in dir(kind) if not name.startswith("_") and not hasattr(ours, name)] == []
+    defaults = {name: each.default for name, each in inspect.signature(clustering.LDA).parameters.items()}
+    assert LDA(**defaults).setK(4).setLearningDecay(0.6).getK() == 4
+    with pytest.raises(SettingsError, match=r"no parameter 'maxiter'\. Did you mean maxIter\?"):
+        LDA(maxiter=3)
+
+
+def test_planted_topics_come_back_in_mllibs_shapes(model):
+    counts = model.topicsMatrix().toArray()
+    assert (counts.shape, model.vocabSize(), counts.sum()) == ((60, 3), 60, pytest.approx(BAGS.sum(), rel=0.01))
+    assert matched_distances((phi := counts / counts.sum(0)).T, PHI)[0].max() < 0.05
+    for topic, indices, weights in model.describeTopics(4).collect():
+        assert indices == np.argsort(-phi[:, topic])[:4].tolist()
+        assert weights == pytest.approx(phi[indices, topic], rel=1e-4)
+    assert model.estimatedDocConcentration().toArray() == pytest.approx([0.1] * 3, abs=0.06)
+    assert (model.getK(), model.getOptimizer(), model.isDistributed()) == (3, "em", False)
+
+
+def test_transform_gives_whole_mixtures_to_dense_and_sparse_vectors_alike(spark, model):
+    pure = np.rint(model.topicsMatrix().toArray()[:, 2] / 50)
+    frame = frame_of(spark, [Vectors.dense(pure), sparse(pure), Vectors.sparse(60, {}), None])
+    dense, same, empty, null = (row.topicDistribution.toArray() for row in model.transform(frame).collect())
+    assert (dense.tolist(), dense.sum(), dense[2] > 0.95, dense.min() > 0) == (
+        same.tolist(),
+        pytest.approx(1),
+        True,
+        True,
+    )
+    assert empty.tolist() == null.tolist() == [0, 0, 0]
+
+
+def test_perplexity_and_likelihood_match_numpy(model, vectors):
+    halves = Completion.of(model._features.renumbered(rows_of(BAGS)), seed=0)
+    unseen, phi = halves.unseen.dense(len(model._features.indices)), model._topics.weights()
+    mixtures = model._topics.infer(halves.seen).dense(3) + model._topics.alpha
+    expected = -(unseen * np.log(mixtures / mixtures.sum(1, keepdims=True) @ phi.T)).sum() / unseen.sum()
+    assert model.logPerplexity(vectors) == pytest.approx(expected, rel=0.01)
+    assert model.logLikelihood(vectors) == pytest.approx(-expected * BAGS.sum(), rel=0.01)
+
+
+def test_weights_below_one_and_another_order_serve_as_well(vectors):
+    shares = Normalizer(p=1, inputCol="features", outputCol="shares").transform(vectors.repartition(5))
+    counts = PLSA(k=3, featuresCol="shares").fit(shares).topicsMatrix().toArray()
+    assert matched_distances((counts / counts.sum(0)).T, PHI)[0].max() < 0.1
+
+
+@pytest.mark.parametrize(
+    ("parts", "message"),
+    [
+        ((61, [60], [1]), "has 61 entries, but the vocabulary has 60. Is it from another"),
+        ((60, [60], [1]), "has the index 60, but the vocabulary has 60 terms"),
+        ((60, [-1], [1]), "has the index -1"),
+        ((60, [1, 2], [1]), "not as many indices as values"),
+        ((60, [1], [-1]), "has the value -1.0"),
+        ((60, [1], [np.nan]), "has the value nan"),
+    ],
+)
+def test_a_vector_that_the_kernels_could_not_bear_is_refused(model, parts, message):
+    vectors = pa.array([parts], pa.struct(Features.PARTS))
+    with pytest.raises(InputError, match=message):
+        model._features.bags(vectors)
+
+
+def test_bad_input_is_refused_through_spark_too(spark, model, vectors):
+    other = frame_of(spark, [Vectors.sparse(61, {60: 1})])
+    with pytest.raises(InputError, match="another vocabulary"):
+        model.logPerplexity(other)
+    with pytest.raises(Exception, match="another vocabulary"):  # Spark's own, as the result is lazy
+        model.transform(other).collect()
+    with pytest.raises(InputError, match="another vocabulary"):
+        LDA().fit(vectors.union(other))
+    with pytest.raises(InputError, match="holds no vector"):
+        LDA().fit(vectors.limit(0))
+    with pytest.raises(InputError, match="the columns are: id, features"):
+        LDA(featuresCol="counts").fit(vectors)
+    assert not spark.sparkContext._jsc.getPersistentRDDs()
+
+
+def test_in_a_pipeline_under_cross_validation_and_after_loading(spark, themed, tmp_path):
+    rows = [(row["text"], float(row["theme"] == "sky")) for row in themed if row["language"] == "en"]
+    texts, lda = spark.createDataFrame(rows, "text string, label double"), LDA(maxIter=3, topicDistributionCol="topics")
+    words, counts = (
+        Tokenizer(inputCol="text", outputCol="words"),
+        CountVectorizer(inputCol="words", outputCol="features"),
+    )
+    Pipeline(stages=[words, counts, lda, NaiveBayes(featuresCol="topics")]).save(str(tmp_path / "unfitted"))
+    pipeline = Pipeline.load(str(tmp_path / "unfitted"))
+    grid = ParamGridBuilder().addGrid(pipeline.getStages()[2].k, [1, 2]).build()
+    evaluator = MulticlassClassificationEvaluator(metricName="accuracy")
+    tuned = CrossValidator(
+        estimator=pipeline, estimatorParamMaps=grid, evaluator=evaluator, numFolds=2, parallelism=2, seed=0
+    ).fit(texts)
+    assert (tuned.avgMetrics[0] < 0.7, tuned.avgMetrics[1], tuned.bestModel.stages[2].getK()) == (True, 1, 2)
+
+    tuned.bestModel.write().overwrite().save(str(tmp_path / "fitted"))
+    loaded = PipelineModel.load(str(tmp_path / "fitted"))
+    assert loaded.transform(texts).select("topics").collect() == tuned.transform(texts).select("topics").collect()
+    (part,) = tmp_path.glob("fitted/stages/2_*/data/part-*")
+    part.write_bytes(part.read_bytes()[:-1])
+    with pytest.raises(LibraryError, match="is damaged"):
+        LocalLDAModel.load(str(part.parents[1]))
