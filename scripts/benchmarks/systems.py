@@ -2,10 +2,12 @@
 
 import os
 import subprocess
+import sys
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +24,7 @@ from sklearn.decomposition import LatentDirichletAllocation
 
 from benchmarks.harness import cached_corpus
 from benchmarks.yardstick import Task
+from sparktopics import ml
 from sparktopics.layers import validate
 from sparktopics.pipeline.startup import session_for_command
 from sparktopics.progress import Progress
@@ -118,8 +121,8 @@ def mallet(request: Request) -> Iterator[Point]:
     yield Point(request.sweeps, seconds, weights)
 
 
-def mllib_em(request: Request) -> Iterator[Point]:
-    """Its work is all in the JVM, so it gets one with the standard compilers, and must run in a process of its own."""
+def spark_ml(request: Request, estimator: type) -> Iterator[Point]:
+    """One program for MLlib's estimator and ours, in a plain session, which must be the process's first."""
     bags, width = request.task.train, len(request.task.terms)
     builder = SparkSession.builder.master(f"local[{CORES}]").config("spark.driver.memory", "12g")
     builder = builder.config("spark.driver.host", "127.0.0.1").config("spark.ui.enabled", "false")
@@ -132,7 +135,7 @@ def mllib_em(request: Request) -> Iterator[Point]:
         frame = spark.createDataFrame(vectors, ["features"]).repartition(CORES).cache()
         frame.count()
         began = time.perf_counter()
-        model = LDA(k=request.topics, optimizer="em", maxIter=50, seed=request.seed).fit(frame)
+        model = estimator(k=request.topics, optimizer="em", maxIter=50, seed=request.seed).fit(frame)
         weights = model.topicsMatrix().toArray()
         point = Point(50, time.perf_counter() - began, weights)
     yield point
@@ -161,11 +164,13 @@ SYSTEMS = {
     "scikit-learn": scikit_learn,
     "tomotopy": tomotopy_lda,
     "mallet": mallet,
-    "mllib": mllib_em,
+    "mllib": partial(spark_ml, estimator=LDA),
+    "sparktopics.ml": partial(spark_ml, estimator=ml.LDA),
     "bigartm": bigartm_plsa,
 }
 
 
 def run(name: str, request: Request) -> list[Point]:
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     return list(SYSTEMS[name](request))

@@ -62,7 +62,12 @@ def select_columns(frame: DataFrame, wanted: Sequence[Wanted]) -> DataFrame:
             columns.append(as_label(quoted(name), name, kind).alias(column.role))
     if texts:
         text = F.concat_ws(" \n", *texts)
-        columns.append(_within(text, F.octet_length(text), MAX_DOCUMENT_BYTES, "bytes", doc_id))
+        # Samples follow a hash of the text, so line ends that give the same terms must give the same hash.
+        columns.append(
+            _within(
+                F.replace(text, F.lit("\r\n"), F.lit("\n")), F.octet_length(text), MAX_DOCUMENT_BYTES, "bytes", doc_id
+            )
+        )
     return frame.select(*columns)
 
 

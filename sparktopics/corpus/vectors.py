@@ -1,6 +1,5 @@
 """A column of `pyspark.ml` count vectors as a corpus."""
 
-import pickle
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,11 +9,11 @@ from typing import Any, ClassVar
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
-from pyspark.ml.linalg import VectorUDT
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, NumericType
 
+from sparktopics.arrow import numbers
 from sparktopics.corpus.blocks import Block, Corpus, cached_blocks
 from sparktopics.corpus.columns import quoted
 from sparktopics.corpus.partitioning import automatic_partitions, draw_of
@@ -24,6 +23,7 @@ from sparktopics.kernels.sparse import Rows, ranges, starts_of
 from sparktopics.limits import MAX_DOCUMENT_TOKENS, MAX_TERMS
 from sparktopics.model.vocabulary import Documents, Vocabulary
 from sparktopics.settings import Settings
+from sparktopics.spark.frames import arrow_batches
 from sparktopics.spark.scopes import broadcast, cached
 from sparktopics.spark.summing import sum_partitions
 from sparktopics.text.tokens import NO_LANGUAGE
@@ -65,7 +65,7 @@ def unwrapped(frame: DataFrame, name: str, size: int | None = None) -> Column:
             f"There is no column {name!r}. Name one with featuresCol; the columns are: {', '.join(frame.columns)}."
         )
     kind, column = matches[0].dataType, quoted(matches[0].name)
-    if isinstance(kind, VectorUDT):
+    if kind.simpleString() == "vector":  # naming its class would have every worker import pyspark.ml
         indices, values = (F.unwrap_udt(column)[part] for part in ("indices", "values"))
         length = F.coalesce(F.unwrap_udt(column)["size"], F.array_size(values))
     elif isinstance(kind, ArrayType) and isinstance(kind.elementType, NumericType):
@@ -87,53 +87,52 @@ def _other_vocabulary(found: int, size: int) -> InputError:
 def _entries(vectors: pa.StructArray, size: int) -> Rows:
     """The entries above zero. Everything is checked here, as the kernels check nothing. A null vector has none."""
     sizes, indices, values = vectors.flatten()
-    if len(others := np.setdiff1d(sizes.drop_null().to_numpy(), size)):
+    if len(others := np.setdiff1d(numbers(sizes.drop_null()), size)):
         raise _other_vocabulary(others[0], size)
-    lengths, numbers = values.value_lengths().fill_null(0).to_numpy(), values.flatten().to_numpy(zero_copy_only=False)
-    columns, is_sparse = ranges(np.zeros(len(lengths), np.int64), lengths), np.array(indices.is_valid())
-    if not np.array_equal(indices.value_lengths().drop_null(), lengths[is_sparse]):
-        raise InputError("A sparse vector has not as many indices as values.")
-    columns[np.repeat(is_sparse, lengths)] = indices.flatten().to_numpy()
+    lengths, is_sparse = np.diff(numbers(values.offsets)), numbers(indices.is_valid().cast(pa.int8())) > 0
+    counts, columns = values.flatten(), ranges(np.zeros(len(lengths), np.int64), lengths)
+    if (
+        counts.null_count
+        or len(counts) != len(columns)
+        or (np.diff(numbers(indices.offsets)) != lengths * is_sparse).any()
+    ):
+        raise InputError("A vector has null values, or not as many indices as values.")
+    columns[np.repeat(is_sparse, lengths)], counts = numbers(indices.flatten()), numbers(counts)
     if len(outside := columns[(columns < 0) | (columns >= size)]):
         raise InputError(f"A vector has the index {outside[0]:,}, but the vocabulary has {size:,} terms.")
-    if len(wrong := numbers[~((numbers >= 0) & (numbers <= MAX_DOCUMENT_TOKENS))]):
+    if len(wrong := counts[~((counts >= 0) & (counts <= MAX_DOCUMENT_TOKENS))]):
         raise InputError(f"A vector has the value {wrong[0]}, but a count is from 0 to {MAX_DOCUMENT_TOKENS:,}.")
-    entries = Rows(starts_of(lengths), columns.astype(np.int32), numbers.astype(np.float32))
+    entries = Rows(starts_of(lengths), columns.astype(np.int32), counts.astype(np.float32))
     return entries.where(entries.values > 0)
 
 
 @contextmanager
 def vector_corpus(frame: DataFrame, name: str, settings: Settings) -> Iterator[tuple[Corpus, Features]]:
-    """Cached for as long as the block of code runs. `frame` is computed once."""
+    """Cached for as long as the block of code runs."""
     vectors = frame.select(unwrapped(frame, name).alias("vector"))
-    drawn = vectors.withColumn("draw", draw_of(F.xxhash64("vector"), settings.seed))
+    if not (first := vectors.select("vector.size").dropna().first()):
+        raise InputError(f"The column {name!r} holds no vector.")
     partitions = max(automatic_partitions(frame.count()), frame.sparkSession.sparkContext.defaultParallelism)
-    batches = (
-        drawn.repartition(partitions, "draw").sortWithinPartitions("draw").mapInArrow(_read, "block binary, size int")
+    drawn = vectors.withColumn("draw", draw_of(F.xxhash64("vector"), settings.seed))
+    (size,), (batches, schema) = (
+        first,
+        arrow_batches(drawn.repartition(partitions, "draw").sortWithinPartitions("draw")),
     )
-    with cached(batches):
-        ((smallest, size),) = batches.agg(F.min("size"), F.max("size")).collect()
-        if size is None:
-            raise InputError(f"The column {name!r} holds no vector.")
-        if smallest != size:
-            raise _other_vocabulary(smallest, size)
-        parts = batches.select("block").rdd.map(lambda row: pickle.loads(row[0]))
-        features, vocabulary = _terms_of(*sum_partitions(parts, lambda found: _uses(found, size)))
-        with broadcast(parts.context, features) as shared:
-            blocks = parts.map(lambda part: _block(shared.value.renumbered(part[0]), part[1]))
+
+    def read(messages: Iterable[bytes]) -> Iterator[tuple[Rows, NDArray[np.float64]]]:
+        """The vectors that count, with their draws."""
+        copies = Copies()
+        for batch in bounded(pa.ipc.read_record_batch(message, schema) for message in messages):
+            entries, (draws, counted) = _entries(batch["vector"], size), copies.among(numbers(batch["draw"]))
+            counted = counted[entries.sizes[counted] > 0]
+            yield entries.take(counted), draws[counted]
+
+    with cached(batches):  # they are read twice: summing what was read once would take twice the workers
+        features, vocabulary = _terms_of(*sum_partitions(batches, lambda part: _uses(read(part), size)))
+        with broadcast(batches.context, features) as shared:
+            blocks = batches.mapPartitions(lambda part: (_block(*each, shared.value) for each in read(part)))
             with cached_blocks(blocks, vocabulary) as corpus:
                 yield corpus, features
-
-
-def _read(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    copies = Copies()
-    for batch in bounded(batches):
-        draws, counted = copies.among(batch["draw"].to_numpy())
-        if len(sizes := batch["vector"].field("size").drop_null()):
-            entries = _entries(batch["vector"], sizes[0].as_py())
-            counted = counted[entries.sizes[counted] > 0]
-            payload = pickle.dumps((entries.take(counted), draws[counted]), pickle.HIGHEST_PROTOCOL)
-            yield pa.record_batch([pa.array([payload], pa.binary()), sizes[:1]], ["block", "size"])
 
 
 def _uses(parts: Iterable[tuple[Rows, Any]], size: int) -> list[NDArray[np.int64]]:
@@ -157,7 +156,8 @@ def _terms_of(documents: NDArray[Any], grains: NDArray[Any], count: NDArray[Any]
     )
 
 
-def _block(bags: Rows, draws: NDArray[np.float64]) -> Block:
+def _block(entries: Rows, draws: NDArray[np.float64], features: Features) -> Block:
+    bags = features.renumbered(entries)
     none, languages = np.zeros(bags.height, np.float32), np.full(bags.height, NO_LANGUAGE, np.int8)
     return Block(
         Documents(bags, np.ceil(bags.sums()).astype(np.int64), none, languages), draws, languages.astype(np.int32)

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from sparktopics.arrow import numbers
 from sparktopics.errors import LibraryError
 from sparktopics.kernels.sparse import Floats, Rows
 from sparktopics.library.layout import json_bytes, parquet_bytes, parse_parquet, part_name
@@ -105,7 +106,7 @@ def rows_table(rows: Rows) -> pa.Table:
 
 def rows_in(table: pa.Table) -> Rows:
     columns, values = (table[name].combine_chunks() for name in ("columns", "values"))
-    return Rows(_numbers(columns.offsets).astype(np.int64), _numbers(columns.values), _numbers(values.values))
+    return Rows(numbers(columns.offsets).astype(np.int64), numbers(columns.values), numbers(values.values))
 
 
 def _lists(starts: NDArray[Any], values: NDArray[Any]) -> pa.Array:
@@ -146,7 +147,7 @@ def read_model(folder: Location, checksums: Mapping[str, str]) -> Model:
 
     def dense(name: str) -> Floats:
         weights = table(name)["weights"]
-        return _numbers(weights.values).reshape(len(weights), -1)
+        return numbers(weights.values).reshape(len(weights), -1)
 
     def stray_rule() -> StrayRule | ZoneStrayRule:
         if (stored := facts["strays"]) == "zones":
@@ -156,7 +157,7 @@ def read_model(folder: Location, checksums: Mapping[str, str]) -> Model:
             return StrayRule(
                 [Scale(None, stored["log_lengths"], stored["centres"], spreads)], stored["threshold"], None
             )
-        reference = Reference(matrix("reference_vectors"), *map(_numbers, table("reference").values()))
+        reference = Reference(matrix("reference_vectors"), *map(numbers, table("reference").values()))
         return StrayRule([Scale(**scale) for scale in stored["scales"]], stored["threshold"], reference)
 
     def cluster_rule() -> ClusterRule | ZoneClusterRule:
@@ -169,8 +170,8 @@ def read_model(folder: Location, checksums: Mapping[str, str]) -> Model:
     vocabulary = Vocabulary(
         terms["term"].to_pylist(),
         terms["display"].to_pylist(),
-        _numbers(terms["documents"]),
-        _numbers(terms["tokens"]),
+        numbers(terms["documents"]),
+        numbers(terms["tokens"]),
         facts["too_common"],
         facts["documents"],
         tuple(Phrase(tuple(members), *rest) for members, *rest in facts.get("phrases", ())),
@@ -204,11 +205,6 @@ def read_model(folder: Location, checksums: Mapping[str, str]) -> Model:
 
 def _floats(values: list[float]) -> Floats:
     return np.array(values, np.float32)
-
-
-def _numbers(array: pa.Array) -> NDArray[Any]:
-    """A writable copy, since kernels would compile again for read-only arrays. `to_numpy` would import pandas."""
-    return np.array(array.to_tensor())
 
 
 def _analyser(stored: dict[str, Any]) -> Analyser:

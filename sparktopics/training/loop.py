@@ -12,6 +12,7 @@ from sparktopics.model import gibbs, variational
 from sparktopics.model.measures import Completion
 from sparktopics.model.methods import Step
 from sparktopics.model.start import start_topics
+from sparktopics.model.surplus import find_twins, merged, without_remnants
 from sparktopics.model.topics import Topics
 from sparktopics.progress import Progress
 from sparktopics.settings import Settings
@@ -44,11 +45,11 @@ def train(
         with Chain(corpus.blocks, advance) as chain:
             training.rescale(corpus.tokens * (1 - training.low))
             training.settle(chain, training.method.forming)
-            training.close(chain, training.method.forming)
+            _close(training, chain, training.method.forming)
     else:
         rule = _grow(training, corpus)
         training.rescale(corpus.tokens)
-        training.close(Sample(corpus.blocks, 1.0), rule)
+        _close(training, Sample(corpus.blocks, 1.0), rule)
     if not training.converged:
         progress.warn(f"Training had not settled after {settings.training.max_rounds} rounds (training.max_rounds).")
     return training
@@ -67,8 +68,16 @@ def refit(
         rule = method.refining if len(sample_shares(corpus, len(start))) > 1 else method.forming
         for _ in range(rounds):
             training.run_round(training.topics, documents, rule if advance else rule._replace(**method.closing[0]))
-        training.close(documents, rule)
+        _close(training, documents, rule)
     return training
+
+
+def _close(training: Training, documents: Sample | Chain, rule: Step) -> None:
+    """Twins are judged before the closing rounds train on the held-out documents, and merged after them."""
+    held_out = training.held_out
+    heirs = find_twins(training.topics, held_out) if held_out else np.arange(len(training.topics))
+    training.close(documents, rule)
+    training.topics = without_remnants(merged(training.topics, heirs))
 
 
 def _grow(training: Training, corpus: Corpus) -> Step:

@@ -50,6 +50,11 @@ def test_integer_ids(spark, tmp_path, kind):
     assert read(spark, tmp_path) == [(1, "one"), (2, "два")]
 
 
+def test_windows_line_ends_give_the_same_content_and_so_the_same_samples(spark, tmp_path):
+    save(tmp_path / "a.parquet", doc_id=IDS, text=["one\r\ntwo\r\n", "one\ntwo\n"])
+    assert read(spark, tmp_path) == [("a", "one\ntwo\n"), ("b", "one\ntwo\n")]
+
+
 def test_text_columns_are_joined_without_their_nulls(spark):
     frame = spark.createDataFrame(
         [(1, "Title", ["p1", None, "p2"]), (2, None, None)], "`my id` int, `a.b` string, body array<string>"

@@ -30,6 +30,15 @@ def test_planted_topics_and_the_order_of_their_prior_are_recovered(spark, model)
     assert [training.history[0].documents, training.history[-1].documents] == [1425, 1500]
 
 
+@pytest.mark.parametrize("model", ["lda", "plsa", "lda-vb", "lda-gibbs"])
+def test_twenty_topics_on_three_themes_leave_no_twins_and_no_remnants(spark, model):
+    bags, phi = planted(documents=600, terms=200, topics=3, alpha=0.01)
+    topics = trained(spark, bags, 20, model=model).topics
+    sizes = np.sort(topics.tokens)
+    assert (len(topics), sizes[-3] > 0.3 * bags.sum(), sizes[-6]) == (20, True, 0)
+    assert matched_distances(topics.weights().T, phi)[0].max() < 0.1
+
+
 def test_a_large_corpus_is_approached_through_a_sample(spark):
     bags, phi = planted(documents=50_000, terms=100, topics=4, length=20)
     training = trained(spark, bags, 4)
