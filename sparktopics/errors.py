@@ -5,14 +5,18 @@ import re
 from collections.abc import Sequence
 from typing import Self
 
-#: In a URI, a user with a password, and a query, which may be a signature.
-_CREDENTIALS = re.compile(r"(?<=://)[^\s/@:]*:(?!\d+/)[^\s@]*@|(://[^\s?]*)\?[^\s=]*=\S*")
+_PASSWORD = re.compile(r"(?<=://)[^\s/@:]*:(?!\d+/)[^\s@]*@")
+_QUERY = re.compile(r"\b([\w+]{1,20}://[^\s?]*)\?[^\s=]*=\S*")
+_SIGNED = re.compile(r"(?i)[?&][\w-]*(sig|token|key|secret|password|credential)")
 
 
 def without_secrets(text: str) -> str:
-    while (shorter := _CREDENTIALS.sub(r"\1", text)) != text:
-        text = shorter
-    return text
+    """URIs lose their passwords and queries. A web address may be a document's id, so it keeps a harmless query."""
+
+    def shorter(uri: re.Match[str]) -> str:
+        return uri[0] if uri[0].startswith("http") and not _SIGNED.search(uri[0]) else uri[1]
+
+    return _QUERY.sub(shorter, _PASSWORD.sub("", text))
 
 
 def suggestion(typed: str, known: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """Every setting, with its default and its limits."""
 
 from itertools import pairwise
+from operator import attrgetter
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -201,3 +202,9 @@ def descriptions(section: type[BaseModel] = Settings, prefix: str = "") -> dict[
         else:
             found[prefix + name] = field.description or ""
     return found
+
+
+def default_of(name: str) -> str:
+    """As it would be typed; empty if there is none."""
+    value: Any = attrgetter(name)(Settings())
+    return ",".join(value) if isinstance(value, tuple) else "" if value is None else str(value).lower()

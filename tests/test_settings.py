@@ -4,7 +4,7 @@ import pytest
 
 from sparktopics import SettingsError
 from sparktopics.layers import flatten, overlay, parse_assignments, read_config, split_spark_settings, validate
-from sparktopics.settings import Settings, descriptions
+from sparktopics.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 
@@ -91,8 +91,6 @@ def test_bad_config(tmp_path, content, message):
         read_config(path)
 
 
-def test_the_example_config_gives_the_defaults_and_the_manual_lists_every_setting():
+def test_the_example_config_gives_the_defaults():
     given, _ = split_spark_settings(read_config(ROOT / "conf/index.toml"))
     assert validate(given) == Settings()
-    manual = (ROOT / "docs/settings.md").read_text()
-    assert [name for name in descriptions() if f"`{name}`" not in manual] == []

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import psutil
 
-from standalone.packing import Installation
+from standalone.packing import CHECKOUT, Installation
 
 _LOOPBACK = "127.0.0.1"
 
@@ -31,7 +31,10 @@ class Cluster(NamedTuple):
             "spark.pyspark.python": "./environment/bin/python",
             "spark.driver.host": _LOOPBACK,
             "spark.ui.enabled": "false",
+            "spark.executor.cores": 1,
+            "spark.executor.memory": "1g",
         }
+        command += ["--properties-file", CHECKOUT / "conf/spark.properties"]
         command += [part for name, value in settings.items() for part in ("--conf", f"{name}={value}")]
         environment = _environment(self.installation) | {"HOME": str(self.folder)}
         with _process([*command, *options, jobs / job, *arguments], self.folder, environment, subprocess.PIPE) as run:

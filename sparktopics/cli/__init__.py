@@ -9,7 +9,7 @@ import typer
 from rich.text import Text
 
 from sparktopics.cli import history, indexing, judging
-from sparktopics.cli.options import error_console
+from sparktopics.cli.options import error_console, other_settings
 from sparktopics.errors import SparkTopicsError
 from sparktopics.report import terminal
 from sparktopics.version import VERSION
@@ -19,6 +19,7 @@ _SILENCE = logging.NullHandler()
 
 app = typer.Typer(
     help="Topics, strays, clusters and a hierarchy for a Parquet corpus, on Spark.",
+    epilog="Exit codes: 0 done, 1 failed, 2 bad input or settings, 3 held back by the quality gate.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -27,7 +28,7 @@ for command in (
     *(indexing.index, indexing.score, indexing.demo, indexing.show, judging.evaluate, judging.tune),
     *(history.changes, history.versions, history.rollback, history.prune, history.label),
 ):
-    app.command()(command)
+    app.command(epilog=other_settings() if command is indexing.index else None)(command)
 
 
 def _print_version(is_wanted: bool) -> None:

@@ -17,8 +17,7 @@ from sparktopics.library.reading import Library
 
 
 def setting(name: str, metavar: str) -> Any:
-    description, default = settings.descriptions()[name], getattr(settings.Settings(), name)
-    shown = ",".join(default) if isinstance(default, tuple) else default is not None and str(default)
+    description, shown = settings.descriptions()[name], settings.default_of(name) or False
     return typer.Option(help=f"{description[0].upper()}{description[1:]}.", metavar=metavar, show_default=shown)
 
 
@@ -43,6 +42,16 @@ Master = Annotated[
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any setting, Spark's too. Flags beat it.")
 ]
+
+
+def other_settings() -> str:
+    """For --help: those that have no flag."""
+    lines = (
+        f"{name} ({settings.default_of(name)}): {text}."
+        for name, text in settings.descriptions().items()
+        if "." in name
+    )
+    return "\n\n".join(["Also by --set or --config, with their defaults:", *lines])
 
 
 def given_settings(context: typer.Context) -> tuple[Layer, dict[str, str]]:

@@ -57,7 +57,7 @@ def select_columns(frame: DataFrame, wanted: Sequence[Wanted]) -> DataFrame:
             columns.append(_within(tokens, F.array_size(tokens), MAX_DOCUMENT_TOKENS, "tokens", doc_id))
         elif column.role == "title":
             title = F.concat_ws(" ", quoted(name).cast("array<string>" if isinstance(kind, ArrayType) else "string"))
-            columns.append(F.when(title != "", F.substring(title, 1, MAX_TITLE_CHARACTERS)).alias("title"))
+            columns.append(F.when(title != "", _beginning(title, MAX_TITLE_CHARACTERS)).alias("title"))
         else:
             columns.append(as_label(quoted(name), name, kind).alias(column.role))
     if texts:
@@ -74,7 +74,12 @@ def select_columns(frame: DataFrame, wanted: Sequence[Wanted]) -> DataFrame:
 def with_excerpts(documents: DataFrame, characters: int) -> DataFrame:
     if not characters:
         return documents
-    return documents.withColumn("excerpt", F.substring(F.concat_ws(" ", "content"), 1, characters))
+    return documents.withColumn("excerpt", _beginning(F.concat_ws(" ", "content"), characters))
+
+
+def _beginning(text: Column, characters: int) -> Column:
+    """On one line. The pattern also mends bytes that are not UTF-8, which Arrow's readers would refuse."""
+    return F.regexp_replace(F.substring(text, 1, characters), r"\s+", " ")
 
 
 def content_bytes(documents: DataFrame) -> Column:

@@ -17,6 +17,7 @@ class Grouping(NamedTuple):
     column: str  # a document's group, as an SQL expression over the `documents` table
     topics: Topics | None  # the groups, each taken as one topic
     top_terms: list[Integers]
+    is_level: bool = False  # of the tree, so that broader classes apply too
 
 
 def groupings_of(model: Model, clusters: pa.Table, hierarchy: pa.Table) -> list[Grouping]:
@@ -34,9 +35,9 @@ def groupings_of(model: Model, clusters: pa.Table, hierarchy: pa.Table) -> list[
     for level, terms in enumerate(uppers):
         nodes = model.tree.paths[:, level]
         pooled = _pooled(model.topics, nodes[:, None] == np.unique(nodes))
-        found.append(Grouping(f"level {level}", f"path[{level}]", pooled, terms))
+        found.append(Grouping(f"level {level}", f"path[{level}]", pooled, terms, is_level=True))
         if model.ladder:
-            found.append(Grouping(f"level {level}, own model", f"level_classes[{level}]", None, []))
+            found.append(Grouping(f"level {level}, own model", f"level_classes[{level}]", None, [], is_level=True))
     return found
 
 

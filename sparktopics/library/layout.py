@@ -83,7 +83,9 @@ def part_name(number: int = 0) -> str:
 
 
 def parse_parquet(data: bytes, columns: list[str] | None = None) -> pa.Table:
-    return pq.ParquetFile(pa.BufferReader(data)).read(columns)
+    if (file := pq.ParquetFile(pa.BufferReader(data))).num_row_groups:
+        return file.read(columns)
+    return file.schema_arrow.empty_table().select(columns or file.schema_arrow.names)  # older pyarrow cannot read it
 
 
 def table_parts(folder: Location, columns: list[str] | None = None) -> Iterator[pa.Table]:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from sparktopics.model.layout import likeness, positions
 from sparktopics.model.scoring import Model
+from sparktopics.model.topic_map import likeness, positions
 
 #: pyLDAvis divides by a topic's size.
 _LEAST_TOKENS = 1e-3

@@ -50,7 +50,7 @@ def renew(
     themes = _new_themes(sample.bags, vectors, _novelty(old, vocabulary), wanted.afresh, seed) * to_corpus
 
     count = wanted.exactly or max(len(sources) + themes.shape[0], wanted.least)
-    is_named = np.array([name is not None for name in former.names or [None] * len(former)])
+    is_named = former.is_named
     if (named := int(is_named[sources].sum())) >= count:  # the experts' topics take every place
         sources = sources[is_named[sources]]
     names = [former.names[source] if is_named[source] else None for source in sources]

@@ -46,7 +46,7 @@ def _twin_overlaps(topics: Topics) -> NDArray[np.float64]:
     overlap, with_corpus = gram_of(roots), np.sqrt(totals / totals.sum()) @ roots
     lengths = np.sqrt(np.maximum(2 - 2 * with_corpus, 1e-9))
     centred = (overlap + 1 - with_corpus - with_corpus[:, None]) / np.outer(lengths, lengths)
-    is_free = np.array([name is None for name in topics.names or [None] * len(topics)])
+    is_free = ~topics.is_named
     return overlap * (overlap > _LEAST_OVERLAP) * (centred > _LEAST_CENTRED) * np.outer(is_free, is_free)
 
 
@@ -62,7 +62,7 @@ def merged(topics: Topics, heirs: Integers) -> Topics:
 def without_remnants(topics: Topics) -> Topics:
     """A tiny topic becomes unused, unless its terms are its own: then it is the subject of a few documents."""
     counts, tokens = topics.counts, topics.tokens
-    is_tiny = (tokens > 0) & (tokens < min(_REMNANT_TOKENS, _REMNANT_SHARE * tokens.mean()))
+    is_tiny = (tokens > 0) & ~topics.is_named & (tokens < min(_REMNANT_TOKENS, _REMNANT_SHARE * tokens.mean()))
     if not is_tiny.any():
         return topics
     owned = np.bincount(counts.columns, counts.values**2 / counts.sums()[counts.owners], len(topics))

@@ -52,6 +52,10 @@ class Topics:
     def tokens(self) -> NDArray[np.float64]:
         return np.bincount(self.counts.columns, self.counts.values, len(self)).astype(np.float64)
 
+    @property
+    def is_named(self) -> NDArray[np.bool_]:
+        return np.array([name is not None for name in self.names or [None] * len(self)])
+
     def by_prevalence(self) -> "Topics":
         """The same topics, the most used first."""
         return self.reordered(np.argsort(-self.tokens, kind="stable"))

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 _MODULES = {
-    "numpy": "fft linalg ma polynomial.chebyshev polynomial.hermite polynomial.legendre random strings",
+    "numpy": "char fft linalg ma polynomial.chebyshev polynomial.hermite polynomial.legendre random",
     "scipy": "fft integrate interpolate linalg ndimage optimize signal sparse.linalg spatial.distance special stats",
     "pyspark": "ml.classification ml.clustering ml.feature ml.regression sql.functions",
 }

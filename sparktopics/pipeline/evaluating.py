@@ -1,7 +1,7 @@
 """Judging a library against expert classes."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from pyspark.sql import DataFrame, SparkSession
@@ -55,9 +55,8 @@ def evaluate(
             find_classes(documents, role)
     with progress.stage("measure"):
         groupings = groupings_of(library.model, library.clusters, library.hierarchy)
-        published = published_documents(spark, library)
-        measure = _by_text if has_text else _by_id
-        counts, fits, tables = measure(documents, published, library, settings, groupings, roles)
+        trial = _Trial(documents, published_documents(spark, library), groupings, roles)
+        counts, fits, tables = (_by_text if has_text else _by_id)(trial, library, settings)
     rows = [
         {
             "grouping": groupings[number].name,
@@ -76,18 +75,19 @@ def evaluate(
     return Evaluation(library.version, counts, rows, list(tables.values()))
 
 
+class _Trial(NamedTuple):
+    truth: DataFrame
+    published: DataFrame
+    groupings: list[Grouping]
+    roles: list[str]  # the truth's columns of classes
+
+
 _Tables = dict[tuple[int, str], Contingency]
 _Measured = tuple[dict[str, int], list[dict[str, Any]], _Tables]
 
 
-def _by_text(
-    documents: DataFrame,
-    published: DataFrame,
-    library: Library,
-    settings: Settings,
-    groupings: list[Grouping],
-    roles: list[str],
-) -> _Measured:
+def _by_text(trial: _Trial, library: Library, settings: Settings) -> _Measured:
+    documents, published, groupings, roles = trial
     model = library.model
     check_content(model, settings)
     known = published.select("content_hash", F.lit(True).alias("is_indexed")).distinct()
@@ -105,14 +105,8 @@ def _by_text(
             return counts, measure_fit(tokenised, model.vocabulary, groupings), _tabulate(placed, groupings, roles)
 
 
-def _by_id(
-    documents: DataFrame,
-    published: DataFrame,
-    library: Library,
-    settings: Settings,
-    groupings: list[Grouping],
-    roles: list[str],
-) -> _Measured:
+def _by_id(trial: _Trial, library: Library, settings: Settings) -> _Measured:
+    documents, published, groupings, roles = trial
     total, as_text = count_unique_ids(documents, settings.id_column), F.col("doc_id").cast("string")
     found = documents.withColumn("doc_id", as_text).join(published.withColumn("doc_id", as_text), "doc_id")
     if found.where("label is not null").isEmpty():
@@ -132,7 +126,7 @@ def _tabulate(placed: DataFrame, groupings: list[Grouping], roles: list[str]) ->
     cells = [
         f"struct({number} as number, '{role}' as role, {role} as class, coalesce({grouping.column}, -1) as found)"
         for number, grouping in enumerate(groupings)
-        for role in (roles if grouping.name.startswith("level") else roles[:1])
+        for role in (roles if grouping.is_level else roles[:1])
     ]
     counted = (
         placed.selectExpr(f"inline(array({', '.join(cells)}))").dropna().groupBy("number", "role", "class", "found")

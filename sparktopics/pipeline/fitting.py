@@ -37,19 +37,19 @@ class Fitted(NamedTuple):
     facts: dict[str, Any]  # for the manifest
 
 
-def fit(
-    ready: Prepared,
-    parent: Library | None,
-    plan: Plan,
-    touched: int,
-    settings: Settings,
-    progress: Progress,
-    journal: Journal,
-) -> Fitted:
-    """`touched` documents were added, changed or deleted since the parent's model was trained."""
+class Request(NamedTuple):
+    ready: Prepared
+    parent: Library | None
+    plan: Plan
+    touched: int  # documents added, changed or deleted since the parent's model was trained
+    settings: Settings
+
+
+def fit(request: Request, progress: Progress, journal: Journal) -> Fitted:
+    ready, parent, plan, _, settings = request
     corpus = ready.corpus
     with progress.stage("train"):
-        lineage, facts = _topics(ready, parent, plan, touched, settings, progress, journal / "topics")
+        lineage, facts = _topics(request, progress, journal / "topics")
     topics = lineage.topics
 
     def inherited(*unless_changed: str) -> Any:
@@ -77,15 +77,8 @@ def fit(
     return Fitted(Model(ready.analyser, corpus.vocabulary, topics, *parts), tables, _baseline(survey, ready), facts)
 
 
-def _topics(
-    ready: Prepared,
-    parent: Library | None,
-    plan: Plan,
-    touched: int,
-    settings: Settings,
-    progress: Progress,
-    journal: Journal,
-) -> tuple[Lineage, dict[str, Any]]:
+def _topics(request: Request, progress: Progress, journal: Journal) -> tuple[Lineage, dict[str, Any]]:
+    ready, parent, plan, touched, settings = request
     corpus = ready.corpus
     afresh = automatic_topics(corpus, settings, ready.language_shares) if settings.topics == "auto" else settings.topics
     if not parent:

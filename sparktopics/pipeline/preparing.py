@@ -20,7 +20,7 @@ from sparktopics.progress import Progress
 from sparktopics.settings import Settings
 from sparktopics.spark.executors import check_executors
 from sparktopics.spark.scopes import cached
-from sparktopics.text.analyser import Analyser
+from sparktopics.text.analyser import TOOLS, Analyser
 from sparktopics.text.languages import language_groups
 from sparktopics.text.notices import find_notices
 from sparktopics.text.tokens import Tokens
@@ -39,6 +39,7 @@ class Prepared(NamedTuple):
 
 
 class _Tokenised(NamedTuple):
+    analyser: Analyser | None
     blocks: DataFrame
     documents: int  # those that count
     tokens: int
@@ -60,37 +61,45 @@ def prepared(
                 raise InputError("There is no usable text: the input has no rows.")
             classes = _classes(documents, settings) if settings.label_column else ()
 
-        def tokenised_by(analyser: Analyser | None) -> _Tokenised:
-            copies = MOST_COPIES if settings.min_df == "auto" else max(MOST_COPIES, settings.min_df)
-            blocks = scope.enter_context(cached(tokenise(spread.rows, analyser, copies)))
-            return _Tokenised(blocks, *blocks.groupBy().sum("documents", "tokens", "digest").collect()[0])
-
         with progress.stage("tokenise"):
-            analyser = kept.model.analyser if kept else _analyser(settings, spread)
-            if analyser and any(language.has_pack for language in analyser.languages):
-                check_executors(documents.sparkSession, analyser.tools)
-            tokenised = tokenised_by(analyser)
-            sample = tokenised.sample() if analyser and not kept else None
-            if analyser and sample and (notices := find_notices(sample)):
-                tokenised.blocks.unpersist()
-                tokenised = tokenised_by(analyser := replace(analyser, notices=notices))
-                sample = tokenised.sample()
             if kept:
+                tokenised, sample = _tokenised(spread, kept.model.analyser, settings, scope), None
                 vocabulary, min_df, max_df = (
                     kept.model.vocabulary,
                     *map(kept.manifest["resolved"].get, ("min_df", "max_df")),
                 )
             else:
+                tokenised, sample = _tokenised_afresh(spread, settings, scope)
                 vocabulary, min_df, max_df = choose_vocabulary(tokenised.blocks, tokenised.documents, settings)
                 vocabulary = replace(vocabulary, phrases=find_phrases(sample, vocabulary) if sample else ())
         with progress.stage("encode"):
             corpus = scope.enter_context(encoded(tokenised.blocks, vocabulary, classes))
         resolved = {"partitions": spread.partitions, "min_df": min_df, "max_df": max_df}
-        yield Prepared(corpus, analyser, spread, tokenised.blocks, tokenised.digest, _language_shares(sample), resolved)
+        if analyser := tokenised.analyser:
+            resolved["language"] = ",".join(language.code for language in analyser.languages) or "none"
+        shares = _language_shares(sample)
+        yield Prepared(corpus, analyser, spread, tokenised.blocks, tokenised.digest, shares, resolved)
 
 
-def _analyser(settings: Settings, spread: Spread) -> Analyser | None:
-    return None if settings.tokens_column else Analyser.standard(settings.language, settings.stop_words, spread.heads)
+def _tokenised(spread: Spread, analyser: Analyser | None, settings: Settings, scope: ExitStack) -> _Tokenised:
+    if analyser and analyser.tools != TOOLS:
+        check_executors(spread.rows.sparkSession, analyser.tools)
+    copies = MOST_COPIES if settings.min_df == "auto" else max(MOST_COPIES, settings.min_df)
+    blocks = scope.enter_context(cached(tokenise(spread.rows, analyser, copies)))
+    return _Tokenised(analyser, blocks, *blocks.groupBy().sum("documents", "tokens", "digest").collect()[0])
+
+
+def _tokenised_afresh(spread: Spread, settings: Settings, scope: ExitStack) -> tuple[_Tokenised, Tokens | None]:
+    """With a sample, if there is text. Notices show only in tokens, so a corpus that has some is read twice."""
+    if settings.tokens_column:
+        return _tokenised(spread, None, settings, scope), None
+    analyser = Analyser.standard(settings.language, settings.stop_words, spread.heads)
+    tokenised = _tokenised(spread, analyser, settings, scope)
+    if not (notices := find_notices(sample := tokenised.sample())):
+        return tokenised, sample
+    tokenised.blocks.unpersist()
+    tokenised = _tokenised(spread, replace(analyser, notices=notices), settings, scope)
+    return tokenised, tokenised.sample()
 
 
 def _language_shares(sample: Tokens | None) -> list[float]:

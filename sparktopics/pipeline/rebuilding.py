@@ -31,7 +31,8 @@ def rebuild(job: Job, plan: Plan, drift: Drift | None) -> Library:
             resolve_levels(settings, len(kept.model.topics))
         draft = job.begin(scope, plan)
         journal = Journal(spark, draft.work / _key(job, ready, plan))
-        fitted = fitting.fit(ready, parent, plan, drift.touched if drift else 0, settings, progress, journal)
+        request = fitting.Request(ready, parent, plan, drift.touched if drift else 0, settings)
+        fitted = fitting.fit(request, progress, journal)
         if drift and plan.trains and not plan.changed:
             gate.enforce(gate.of_fit(fitted.drift.fit, drift.fit), job.options.force, progress)
         draft.check_parent()

@@ -8,6 +8,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from sparktopics.progress import Progress, Round, log
+from sparktopics.report.terminal import plain
 
 
 class LiveProgress(Progress):
@@ -35,7 +36,7 @@ class _ConsoleHandler(logging.Handler):
         self._console = console
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._console.print(self.format(record), markup=False, soft_wrap=True)
+        self._console.print(plain(self.format(record)), soft_wrap=True)
 
 
 @contextmanager

@@ -40,9 +40,17 @@ _CONNECT = (
 
 def refuse_connect(settings: Mapping[str, str]) -> None:
     is_asked_for = "spark.remote" in settings or settings.get("spark.api.mode", "").lower() == "connect"
-    is_in_use = "SPARK_REMOTE" in os.environ or "SPARK_CONNECT_MODE_ENABLED" in os.environ
-    if is_asked_for or is_in_use or settings.get("spark.master", "").startswith("sc://"):
+    if (
+        is_asked_for
+        or "SPARK_REMOTE" in os.environ
+        or _is_connected()
+        or settings.get("spark.master", "").startswith("sc://")
+    ):
         raise SettingsError(_CONNECT)
+
+
+def _is_connected() -> bool:
+    return "SPARK_CONNECT_MODE_ENABLED" in os.environ
 
 
 def check_classic(source: object) -> None:
@@ -51,7 +59,8 @@ def check_classic(source: object) -> None:
 
 
 def running_session() -> SparkSession | None:
-    is_running = SparkContext._active_spark_context is not None
+    """A classic one. A local Connect server has a context too, which is not ours to use."""
+    is_running = SparkContext._active_spark_context is not None and not _is_connected()
     return SparkSession.builder.getOrCreate() if is_running else None
 
 

@@ -55,6 +55,14 @@ def test_windows_line_ends_give_the_same_content_and_so_the_same_samples(spark, 
     assert read(spark, tmp_path) == [("a", "one\ntwo\n"), ("b", "one\ntwo\n")]
 
 
+def test_a_title_is_one_line_of_valid_text(spark, tmp_path):
+    save(tmp_path / "a.parquet", doc_id=IDS, text=TEXTS, name=[b"caf\xe9\r\n two", None])
+    frame = read_documents(
+        spark, find_export(spark, [str(tmp_path)]).files, columns_in_use(validate({"title_column": "name"}))
+    )
+    assert [row[0] for row in frame.selectExpr("cast(title as binary)").collect()] == ["caf\ufffd two".encode(), None]
+
+
 def test_text_columns_are_joined_without_their_nulls(spark):
     frame = spark.createDataFrame(
         [(1, "Title", ["p1", None, "p2"]), (2, None, None)], "`my id` int, `a.b` string, body array<string>"

@@ -95,6 +95,12 @@ def test_a_folder_that_is_not_a_library_is_left_alone(run, themed_file, tmp_path
     assert contents(tmp_path) == {tmp_path / "thesis.txt": b"mine"}
 
 
+def test_log_lines_cannot_steer_the_terminal():
+    with reporting(Console(file=(output := io.StringIO())), 1) as progress:
+        progress.warn("the terms \x1b]0;x\x07 [red]")
+    assert output.getvalue().endswith(r"the terms \x1b]0;x\x07 [red]" + "\n")
+
+
 def test_a_terminal_gets_a_bar_in_place_of_log_lines():
     console = Console(file=io.StringIO(), force_terminal=True, force_interactive=True, _environ={})
     with reporting(console, stages=2) as progress, progress.stage("train"):

@@ -8,8 +8,8 @@ from corpora import invented_documents, topics_of
 from playwright.sync_api import expect
 
 import sparktopics
-from sparktopics.model.layout import positions
 from sparktopics.model.relevance import telling_counts
+from sparktopics.model.topic_map import positions
 from sparktopics.model.tree import Tree
 from sparktopics.model.vocabulary import Vocabulary
 from sparktopics.pipeline import reporting

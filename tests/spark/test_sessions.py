@@ -80,6 +80,14 @@ def test_spark_connect_gets_a_plain_refusal(monkeypatch, themed_file, tmp_path, 
         sparktopics.index(themed_file, tmp_path, **settings)
 
 
+def test_beside_a_connect_session_a_library_still_opens(library, monkeypatch):
+    monkeypatch.setenv("SPARK_CONNECT_MODE_ENABLED", "1")
+    opened = sparktopics.open_library(str(library.root))
+    assert opened.model.transform(["comets"]).shape == (1, 6)
+    with pytest.raises(SettingsError, match="Spark Connect"):
+        opened.frame("topics")
+
+
 @pytest.mark.parametrize(
     ("name", "value", "message"),
     [("VERSION", "0.0.1", "has sparktopics .*, but the driver's has 0.0.1"), ("_NEEDED", ["absent"], "lacks absent")],

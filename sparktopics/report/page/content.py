@@ -1,7 +1,9 @@
 """What the report shows of a version, as JSON."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -9,11 +11,13 @@ import pyarrow as pa
 from sparktopics.layers import flatten
 from sparktopics.library.layout import number_of
 from sparktopics.library.reading import Library
-from sparktopics.model.layout import likeness, nearest_topics, positions
 from sparktopics.model.relevance import telling_counts
 from sparktopics.model.scoring import Model
+from sparktopics.model.topic_map import likeness, nearest_topics, positions
 from sparktopics.model.zones import fitted_cubic
-from sparktopics.stages.examples import Example, Examples
+
+if TYPE_CHECKING:
+    from sparktopics.stages.examples import Example, Examples
 
 _MOST_EVENTS, _MOST_MOVERS, _MOST_MESSAGES = 300, 12, 50
 
