@@ -56,6 +56,7 @@ function treeOptions() {
     const children = depth === 0 || isDeep ? node.children.filter((child) => child.size) : [];
     const isChosen = ancestry(explorer.chosen).includes(node) && !children.length, isDim = isDimmed(node);
     const colour = isDim ? "#f1f3f6" : colourOf(node, isChosen ? 33 : 79 + 5 * (place % 3));
+    const pixels = (area * node.size) / explorer.focus.size;
     const frame = depth
       ? { borderColor: "#fff", gapWidth: 1 }
       : { borderColor: isDim ? LINE : colourOf(node, 42), borderWidth: 2, gapWidth: 2, borderRadius: 5 };
@@ -65,8 +66,9 @@ function treeOptions() {
       children: children.map((child, number) => tile(child, depth ? place : number, depth + 1)),
       itemStyle: children.length ? frame : { color: colour },
       label: {
+        show: pixels > PIXELS_PER_TOPIC / 3,
         color: isDim ? "#9aa2b1" : isChosen ? "#fff" : colourOf(node, 17),
-        fontSize: Math.round(Math.min(Math.max(Math.sqrt((area * node.size) / explorer.focus.size) / 8.5, 11), 16)),
+        fontSize: Math.round(Math.min(Math.max(Math.sqrt(pixels) / 8.5, 11), 16)),
       },
       upperLabel: { show: children.length > 0 && !depth, color: isDim ? SOFT : "#fff" },
     };
@@ -92,7 +94,7 @@ function treeOptions() {
 function mapOptions() {
   const used = data.topics.filter((topic) => topic.share > 0).sort((a, b) => b.share - a.share);
   const area = 0.22 * chartArea();
-  const axis = { show: false, min: -1.15, max: 1.15 };
+  const axis = { show: false, min: (extent) => extent.min - 0.15, max: (extent) => extent.max + 0.15 };
   const bubble = (topic) => {
     const node = nodes.get(topic.id), isChosen = node === explorer.chosen;
     return {
