@@ -9,16 +9,17 @@ from pyspark.sql import functions as F
 from sparktopics.corpus.columns import content_bytes, has_text
 from sparktopics.errors import InputError
 from sparktopics.settings import Settings
-from sparktopics.text.analyser import HEAD
+from sparktopics.text.analyser import SPECIMEN
 
-_EXAMPLES, _HEADS = 5, 1_000
+_EXAMPLES, _SPECIMENS = 5, 1_000
+_ROUGH_MARKUP = r"(?is)<(script|style)\b.*?(?:</\1>|$)|</?[a-z][^<>]*+>"
 
 
 class Spread(NamedTuple):
     rows: DataFrame  # the columns that were given, with content_hash and draw
     documents: int
     partitions: int
-    heads: list[bytes]  # the beginnings of a sample of the texts, which tell their languages
+    specimens: list[str]  # of a sample of the texts, which tell their languages
 
 
 def spread_out(documents: DataFrame, settings: Settings, count: int | None = None) -> Spread:
@@ -31,15 +32,21 @@ def spread_out(documents: DataFrame, settings: Settings, count: int | None = Non
     count = count_unique_ids(documents, settings.id_column) if count is None else count
     draw = draw_of(F.col("content_hash"), settings.seed)
     hashed = documents.withColumn("content_hash", content_hash())
-    head = F.substring(F.col("content").cast("binary"), 1, HEAD) if has_text(documents) else F.lit(None).cast("binary")
-    sample = F.collect_set(F.when(draw < _HEADS / max(count, 1), F.hex(head)))
-    ((size, heads),) = hashed.agg(F.sum(content_bytes(documents)), sample).collect()
+    sample = F.collect_set(F.when((draw < _SPECIMENS / max(count, 1)) & F.lit(has_text(documents)), _specimen()))
+    ((size, specimens),) = hashed.agg(F.sum(content_bytes(documents)), sample).collect()
 
     partitions = automatic_partitions(count, size or 0) if settings.partitions == "auto" else settings.partitions
     labelled_first = [F.asc_nulls_last("label")] if "label" in documents.columns else []
     dealt = hashed.repartition(partitions, "content_hash").withColumn("draw", draw)
     rows = dealt.sortWithinPartitions("draw", *labelled_first, "doc_id")
-    return Spread(rows, count, partitions, sorted(map(bytes.fromhex, heads)))
+    return Spread(rows, count, partitions, sorted(specimens))
+
+
+def _specimen() -> Column:
+    """Most of a web page is markup. That is stripped roughly here, so that little has to come to the driver."""
+    text = F.regexp_replace(F.substring(F.concat_ws(" ", "content"), 1, 300_000), _ROUGH_MARKUP, " ")
+    text = F.regexp_replace(text, r"\s+", " ")
+    return text.substr(F.greatest(((F.length(text) - SPECIMEN) / 2).cast("int"), F.lit(1)), F.lit(SPECIMEN))
 
 
 def draw_of(content_hash: Column, seed: int) -> Column:

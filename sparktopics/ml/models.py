@@ -13,7 +13,7 @@ from pyspark.ml.util import DefaultParamsReader, DefaultParamsWriter, MLReadable
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from sparktopics.corpus.vectors import Features, unwrapped
+from sparktopics.corpus.features import Features, unwrapped
 from sparktopics.errors import InputError, SettingsError
 from sparktopics.ml.params import TopicParams
 from sparktopics.ml.saving import read_topics, write_topics

@@ -6,7 +6,7 @@ import json
 import numpy as np
 import pyarrow as pa
 
-from sparktopics.corpus.vectors import Features
+from sparktopics.corpus.features import Features
 from sparktopics.errors import LibraryError
 from sparktopics.library.layout import json_bytes, parquet_bytes, parse_parquet, part_name
 from sparktopics.library.model_files import checked, rows_in, rows_table

@@ -93,7 +93,7 @@ def _tokenised_afresh(spread: Spread, settings: Settings, scope: ExitStack) -> t
     """With a sample, if there is text. Notices show only in tokens, so a corpus that has some is read twice."""
     if settings.tokens_column:
         return _tokenised(spread, None, settings, scope), None
-    analyser = Analyser.standard(settings.language, settings.stop_words, spread.heads)
+    analyser = Analyser.standard(settings.language, settings.stop_words, spread.specimens)
     tokenised = _tokenised(spread, analyser, settings, scope)
     if not (notices := find_notices(sample := tokenised.sample())):
         return tokenised, sample

@@ -39,13 +39,11 @@ _CONNECT = (
 
 
 def refuse_connect(settings: Mapping[str, str]) -> None:
-    is_asked_for = "spark.remote" in settings or settings.get("spark.api.mode", "").lower() == "connect"
-    if (
-        is_asked_for
-        or "SPARK_REMOTE" in os.environ
-        or _is_connected()
-        or settings.get("spark.master", "").startswith("sc://")
-    ):
+    has_address = "spark.remote" in settings or "SPARK_REMOTE" in os.environ
+    is_named = (
+        settings.get("spark.api.mode", "").lower() == "connect" or settings.get("spark.master", "")[:5] == "sc://"
+    )
+    if has_address or is_named or _is_connected():
         raise SettingsError(_CONNECT)
 
 
@@ -77,9 +75,8 @@ def start_session(settings: Mapping[str, str]) -> SparkSession:
             SparkContext._ensure_initialized()
             conf = SparkConf()
             is_local = re.fullmatch(r"local(\[.*)?", conf.get("spark.master", "local"))
-            for key, value in (
-                {"spark.log.level": "ERROR"} | _QUIET | (_LOOPBACK if is_local else {}) | dict(settings)
-            ).items():
+            wanted = {"spark.log.level": "ERROR"} | _QUIET | (_LOOPBACK if is_local else {}) | dict(settings)
+            for key, value in wanted.items():
                 conf.setIfMissing(key, value)
         else:
             conf = SparkConf(loadDefaults=False).setAll(list((_defaults(settings) | dict(settings)).items()))

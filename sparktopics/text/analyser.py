@@ -9,12 +9,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from sparktopics.errors import InputError, SettingsError
 from sparktopics.kernels.sparse import Integers, ranges, starts_of
-from sparktopics.kernels.splitting import split
+from sparktopics.kernels.splitting import Bytes, split
 from sparktopics.limits import MAX_DOCUMENT_BYTES
 from sparktopics.text.identifying import DEFAULTS, choose_languages, find_languages, leaders
 from sparktopics.text.languages import LANGUAGES, UNDETERMINED
@@ -41,8 +40,8 @@ _SPELLING = np.array(
 )
 #: A finder outlives its analyser, of which each Spark task unpickles a new copy.
 _word_finder = lru_cache(maxsize=len(LANGUAGES))(WordFinder)
-#: A text's language is judged by so many of its first bytes.
-HEAD = 1_000
+#: A text's language is judged by so many bytes from its middle: it may begin with a menu, or a licence in English.
+SPECIMEN = 1_000
 
 
 @dataclass(frozen=True)
@@ -93,14 +92,15 @@ class Analyser:
     def analyse(self, texts: Texts) -> Tokens:
         self.check_packs()
         plain, languages = without_markup(_utf8(texts)), self.languages
+
+        def tokens_of(rows: pa.Array, preferred: tuple[Language, ...] = ()) -> Tokens:
+            return _tokens(*_end_to_end(rows), _word_finder(preferred + languages, self.added_stop_words))
+
         if leaders(languages) == list(range(len(languages))) or not len(plain):
-            return without_notices(_tokens(plain, _word_finder(languages, self.added_stop_words)), self.notices)
+            return without_notices(tokens_of(plain), self.notices)
         chosen = choose_languages(_as_written(plain), languages)
         groups = {place: np.flatnonzero(chosen == place) for place in np.unique(chosen).tolist()}
-        parts = [
-            _tokens(plain.take(rows), _word_finder((languages[place], *languages), self.added_stop_words))
-            for place, rows in groups.items()
-        ]
+        parts = [tokens_of(plain.take(rows), (languages[place],)) for place, rows in groups.items()]
         tokens = Tokens.stack(parts).take(np.argsort(np.concatenate(list(groups.values()))))
         return without_notices(tokens, self.notices)
 
@@ -118,13 +118,22 @@ def _utf8(texts: Texts) -> pa.Array:
 
 
 def _as_written(texts: pa.Array) -> Tokens:
-    return _tokens(pc.binary_slice(texts, 0, HEAD), _word_finder((), ()))
+    """The tokens of each text's specimen, under no language's rules."""
+    data, bounds = _end_to_end(texts)
+    sizes = np.minimum(np.diff(bounds), SPECIMEN)
+    specimens = data[ranges((bounds[:-1] + bounds[1:] - sizes) // 2, sizes)]
+    specimens.flags.writeable = False  # as Arrow's are, or the kernel would compile again
+    return _tokens(specimens, starts_of(sizes), _word_finder((), ()))
 
 
-def _tokens(texts: pa.Array, finder: WordFinder) -> Tokens:
+def _end_to_end(texts: pa.Array) -> tuple[Bytes, Integers]:
     _, offsets, data = texts.buffers()
     bounds = np.frombuffer(offsets, np.int64)[texts.offset : texts.offset + len(texts) + 1].copy()
-    starts, pieces, distinct = split(np.frombuffer(memoryview(data or b"").toreadonly(), np.uint8), bounds, _SPELLING)
+    return np.frombuffer(memoryview(data or b"").toreadonly(), np.uint8), bounds
+
+
+def _tokens(data: Bytes, bounds: Integers, finder: WordFinder) -> Tokens:
+    starts, pieces, distinct = split(data, bounds, _SPELLING)
     by_piece = finder.words_in(distinct.tobytes().decode(errors="replace").split(" ")[:-1])
     numbers: dict[Word, int] = {}
     numbered = np.array([numbers.setdefault(word, len(numbers)) for word in chain.from_iterable(by_piece)], np.int32)

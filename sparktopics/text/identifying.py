@@ -38,15 +38,15 @@ def find_languages(sample: Tokens) -> list[str]:
     least_texts = max(min(_LEAST_TEXTS, len(votes)), _LEAST_TEXT_SHARE * len(votes), 1)
     needed = np.tile(np.maximum(_LEAST_VOTE_SHARE * present.sizes, _LEAST_VOTES)[:, None], len(languages))
     is_eligible, chosen = votes.sum(0) >= _LEAST_SCRIPT_SHARE * words, []
-    while (
-        gains := (votes * (is_clear := votes >= needed)).sum(0) * is_eligible * (is_clear.sum(0) >= least_texts)
-    ).any():
-        chosen.append(languages[gains.argmax()].code)
+    for _ in languages:
+        is_clear = votes >= needed
+        gains = (votes * is_clear).sum(0) * is_eligible * (is_clear.sum(0) >= least_texts)
+        if not gains.any():
+            break
+        chosen.append(languages[best := gains.argmax()].code)
         is_rival = np.array([_share_a_script(chosen[-1], code) for code in PROFILES])
-        needed, is_eligible = (
-            np.maximum(needed, 2 * np.outer(votes[:, gains.argmax()], is_rival)),
-            is_eligible | is_rival,
-        )
+        needed = np.maximum(needed, 2 * np.outer(votes[:, best], is_rival))
+        is_eligible |= is_rival
     found = [*chosen, *(code for code in DEFAULTS if not any(_share_a_script(code, other) for other in chosen))]
     return list(DEFAULTS) if set(found) == set(DEFAULTS) else found
 

@@ -15,7 +15,7 @@ _SWITCH = (
 )
 _REST_OF_TAG = rf"(?:{_ATTRIBUTE}|{_SWITCH})*\s*/?>"
 _WITHIN_A_WORD = rf"(?i)</?(?:b|i|u|em|strong|mark|sub|sup|wbr){_REST_OF_TAG}"
-_TAG = rf"(?i)</?[a-z][a-z\d:-]*{_REST_OF_TAG}|<(?:!doctype|\?xml)[^<>]*>|<!\[cdata\["
+_TAGS = rf"(?i)(?:(?:</?[a-z][a-z\d:-]*{_REST_OF_TAG}|<(?:!doctype|\?xml)[^<>]*>|<!\[cdata\[)\s*)+"
 _HOST, _PATH = r"[a-z\d-]+(?:\.[a-z\d-]+)", r"[!#-&(-;=?-\[\]-_a-~]*"
 _ADDRESS = (
     rf"(?i)(?:\b[a-z]{{3,5}}://|\bwww\.){_PATH}|(?:mailto:)?[\w.+-]+@{_HOST}*\.[a-z]{{2,}}"
@@ -39,7 +39,7 @@ def without_markup(texts: pa.Array) -> pa.Array:
 
 def _without_tags(texts: pa.Array) -> pa.Array:
     if pc.match_substring(texts, "<").true_count:
-        for pattern in (*_BLOCKS, _WITHIN_A_WORD, _TAG):
+        for pattern in (*_BLOCKS, _WITHIN_A_WORD, _TAGS):
             texts = pc.replace_substring_regex(texts, pattern, "" if pattern is _WITHIN_A_WORD else " ")
     return texts
 

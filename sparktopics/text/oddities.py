@@ -5,7 +5,7 @@ from functools import cache
 
 import regex
 
-from sparktopics.text.stop_words import folded, listed_words
+from sparktopics.text.stop_words import folded, listed_words, stop_words_of
 
 _VOWELS = "aeiouyаеиоуыэюяіїє"
 _UNSPEAKABLE = regex.compile(
@@ -21,10 +21,10 @@ _LEAST_FUNCTION_WORDS = 3
 
 @cache
 def _function_words() -> list[frozenset[str]]:
-    """Of the languages whose function words are not removed as stop words."""
+    """Of the languages that their script does not tell. Those of a text's own have gone already, as stop words."""
     import stopwordsiso
 
-    return [listed_words(code) for code in sorted(stopwordsiso.langs() - {"en", "ru", "zh"})]
+    return [stop_words_of("en"), *map(listed_words, sorted(stopwordsiso.langs() - {"en", "ru", "zh"}))]
 
 
 def foreign_share(words: Counter[str]) -> float:

@@ -13,7 +13,7 @@ from pyspark.ml.tuning import CrossValidator, ParamGridBuilder
 
 import sparktopics
 from sparktopics import InputError, LibraryError, SettingsError
-from sparktopics.corpus.vectors import Features
+from sparktopics.corpus.features import Features
 from sparktopics.ml import LDA, PLSA, LocalLDAModel
 from sparktopics.model.measures import Completion
 

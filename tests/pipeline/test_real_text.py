@@ -26,7 +26,7 @@ def frame_of(spark, texts):
 def test_german_web_pages_with_a_stop_list_from_windows(spark, tmp_path):
     rng = np.random.default_rng(0)
     bodies = [" und der ".join(rng.choice(GERMAN[n % 2].split(), 20)) + " ist nicht für Sie" for n in range(60)]
-    pages = [PAGE.format(body.replace("Ö", "&Ouml;")) for body in bodies]
+    pages = [PAGE.replace("window.", "var it = that; " * 500).format(body.replace("Ö", "&Ouml;")) for body in bodies]
     (tmp_path / "stop.txt").write_bytes("\ufeff# too common\r\nKOMETEN\r\nZucker, Teig".encode())
     library = sparktopics.index(frame_of(spark, pages), tmp_path / "lib", topics=2, stop_words=tmp_path / "stop.txt")
     assert sorted(library.model.vocabulary.terms) == ["fernrohr", "kuch", "mehl", "ofen", "planet", "stern"]
@@ -35,6 +35,8 @@ def test_german_web_pages_with_a_stop_list_from_windows(spark, tmp_path):
     (tmp_path / "stop.txt").unlink()
     assert not sparktopics.index(frame_of(spark, pages), tmp_path / "lib").is_new
     opened = sparktopics.open_library(tmp_path / "lib")
+    english = "This is what they have been saying about the weather, and it was not for us."
+    assert opened.model.place([english])["stray_reason"].to_pylist() == ["other_language"]
     assert opened.model.place(["Komet und Teig", "Planeten"])["status"].to_pylist() == ["empty", "ok"]
 
 

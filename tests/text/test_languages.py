@@ -68,6 +68,11 @@ def test_each_text_of_a_mixed_corpus_gets_its_own_language_alone_or_in_a_batch()
     assert term_lists(together)[1] == ["men", "die", "war", "fault"]
 
 
+def test_a_licence_in_english_does_not_hide_a_books_language():
+    book = "This book is for the use of anyone, and there are no limits to it. " * 30 + SAMPLES["fr"][0] * 200
+    assert LANGUAGES[Analyser.standard("en,fr").analyse([book]).language[0]] == "fr"
+
+
 def test_neither_a_few_foreign_texts_nor_missing_function_words_change_an_english_corpus():
     bare = ["men die war fault soldiers army battle peace treaty"] * 300
     assert Analyser.standard(sample=[*bare, *[SAMPLES["fr"][0]] * 6]) == Analyser.standard()

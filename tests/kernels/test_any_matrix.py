@@ -1,0 +1,49 @@
+"""Whatever the counts, every model's round keeps them whole and finite."""
+
+import numpy as np
+import pytest
+from corpora import rows_of, topics_of
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from sparktopics.kernels.chance import halve
+from sparktopics.model import em, gibbs, variational
+from sparktopics.model.parts import Part, Turn
+
+
+@st.composite
+def problems(draw):
+    """Documents x terms, and terms x topics. Any row or column may be empty."""
+    documents, terms, topics = (draw(st.integers(1, most)) for most in (5, 20, 18))
+    counts = st.sampled_from([0, 0, 0, 1, 2, 7, 300])
+    return draw(arrays(int, (documents, terms), elements=counts)), draw(arrays(int, (terms, topics), elements=counts))
+
+
+@pytest.mark.parametrize("kind", ["lda", "plsa", "lda-vb", "lda-gibbs"])
+@given(problems())
+def test_a_round_gives_each_term_no_more_than_its_tokens(kind, problem):
+    bags, counts = problem
+    topics = topics_of(counts, kind=kind)
+    rule, part = topics.method.forming, Part(rows_of(bags), np.arange(len(bags)) / len(bags))
+    if kind == "lda-vb":
+        after = variational.maximise(topics, [*variational.advance([part], topics, Turn(rule, 0.1, 0, 0))][-1])
+    elif kind == "lda-gibbs":
+        after = em.maximise(topics, [*gibbs.advance([part], topics, Turn(rule, 0.1, 0, 0))][-1])
+    else:
+        after = em.maximise(topics, em.expect([part.bags], topics, rule, 0.1))
+    tokens = after.counts.sums()
+    assert (np.isfinite(after.alpha) & (after.alpha > 0)).all()
+    assert (after.counts.values >= 0).all()
+    assert (tokens <= bags.sum(0) * 1.001 + 0.5 * (bags > 0).sum(0)).all()
+    if kind != "lda":  # which gives the prior's part only to topics that had the term
+        assert tokens == pytest.approx(bags.sum(0), abs=0.5 * len(bags))
+    np.testing.assert_allclose(after.weights().sum(0), 1, rtol=1e-3)
+
+
+@given(problems(), st.integers(0, 2**62))
+def test_a_half_lies_within_its_document_wherever_that_stands(problem, seed):
+    bags = rows_of(problem[0])
+    heads = halve(bags, seed)
+    assert ((heads >= 0) & (heads <= bags.values)).all()
+    assert halve(bags.span(bags.height - 1, bags.height), seed).tolist() == heads[bags.starts[-2] :].tolist()
