@@ -37,7 +37,7 @@ def main(
     corpus: Annotated[
         Path | None, typer.Argument(help="Parquet with doc_id and text.", show_default="the demo's")
     ] = None,
-    small: Annotated[bool, typer.Option("--small", help="Only the default model, as in CI.")] = False,
+    small: Annotated[bool, typer.Option("--small", help="Only lda-gibbs, which has most to lose; as in CI.")] = False,
 ) -> None:
     """Start a master and two workers, and run jobs/index.py and jobs/score.py there with a packed environment."""
     with tempfile.TemporaryDirectory(prefix="sparktopics-cluster-") as name:
@@ -45,7 +45,7 @@ def main(
         pq.write_table(pq.read_table(corpus) if corpus else demo_corpus(), folder / "corpus.parquet")
         with started(install(folder), folder) as cluster:
             _passed("installed and packed")
-            for model in ["lda"] if small else ["lda", "lda-gibbs", "lda-vb", "plsa"]:
+            for model in ["lda-gibbs"] if small else ["lda-gibbs", "lda", "lda-vb", "plsa"]:
                 _try_losing_an_executor(cluster, model)
             _try_scoring(cluster)
             _try_refusal(cluster, "An executor's Python", {"pyspark.python": cluster.installation.python.resolve()})
@@ -72,12 +72,12 @@ def _try_losing_an_executor(cluster: Cluster, model: str) -> None:
 
 
 def _try_scoring(cluster: Cluster) -> None:
-    with cluster.submitted("score.py", "corpus.parquet", "--library", "lda", "--output", "placed") as run:
+    with cluster.submitted("score.py", "corpus.parquet", "--library", "lda-gibbs", "--output", "placed") as run:
         said = run.stdout.read()
         _require(run.wait() == 0, said)
     placed, indexed = (
         pq.read_table(cluster.folder / "placed"),
-        sparktopics.open_library(cluster.folder / "lda").documents,
+        sparktopics.open_library(cluster.folder / "lda-gibbs").documents,
     )
     _require(placed.sort_by("doc_id")["topics"] == indexed.sort_by("doc_id")["topics"], "The mixtures differ.")
     _passed("score gives the indexed mixtures")

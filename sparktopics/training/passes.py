@@ -60,6 +60,7 @@ class Chain:
     def expect(self, topics: Topics, turn: Turn) -> Sums:
         self._rounds += 1
         context, advance = self._items.context, self._advance
+        # It stays on the executors for a replay: one that has unpersisted a Python broadcast cannot fetch it again.
         shared = self._lineage.enter_context(broadcast(context, topics))
 
         def step(items: Iterable[Any]) -> Iterator[Any]:
@@ -70,7 +71,6 @@ class Chain:
         former, self._cache = self._cache, ExitStack()
         with former:
             self._items = self._cache.enter_context(cached(pooled.mapPartitions(step)))
-        shared.unpersist()
         return sum_partitions(self._items, lambda items: [item for item in items if not _is_part(item)][0])  # noqa: RUF015
 
     @property
