@@ -1,6 +1,8 @@
 """Refusing a model that the memory given cannot hold, before its first round."""
 
 import math
+import os
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -58,7 +60,8 @@ def _needs(context: SparkContext, partitions: int, nonzeros: float, worker: floa
     yield Need("spark.driver.maxResultSize", _RESULT_BYTES * nonzeros, results)
     yield Need("spark.driver.memory", heap, context._jvm.Runtime.getRuntime().maxMemory())  # type: ignore[union-attr]
     if context._jsc.sc().isLocal():
-        processes = min(context.defaultParallelism, partitions) + 1
+        threads = re.match(r"local\[(\d+)", str(context.master))  # spark.default.parallelism may be far more
+        processes = min(int(threads[1]) if threads else os.cpu_count() or 1, context.defaultParallelism, partitions) + 1
         advice = "the machine's memory (less with fewer cores, as in --master 'local[2]')"
         yield Need(advice, heap + processes * worker, machine_memory())
         return

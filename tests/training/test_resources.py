@@ -52,6 +52,13 @@ def test_caches_broadcasts_and_lineage_stay_flat_with_no_checkpoint_folder(spark
     assert (len(held), (held[9:].max(0) <= held[:9].max(0)).all()) == (16, True)
 
 
+def test_a_high_default_parallelism_is_not_taken_for_as_many_workers(spark, context_settings, monkeypatch):
+    monkeypatch.setattr(sizing, "machine_memory", lambda: 2**30)
+    with corpus_of(spark, planted(documents=40)[0], partitions=8) as corpus:
+        context_settings.set("spark.default.parallelism", "200")
+        assert len(train(corpus, 2, validate({"training.max_rounds": 1}), Progress()).topics) == 2
+
+
 def test_a_model_too_large_for_the_memory_is_refused_before_round_one(spark, context_settings, monkeypatch):
     with corpus_of(spark, planted(documents=300)[0]) as corpus:
 
