@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -130,3 +131,13 @@ def test_the_map_keeps_families_together_whatever_the_tree_says():
     plane = positions(alike.astype(np.float32), Tree(np.arange(40, dtype=np.int32)[:, None], np.zeros(40, bool)))
     distances = np.linalg.norm(plane - plane[:, None], axis=2) + 9 * np.eye(40)
     assert ((family[distances.argmin(1)] == family).mean() >= 0.9, np.abs(plane).max()) == (True, pytest.approx(1))
+
+
+def test_titles_and_excerpts_come_and_go_without_training(library, themed_file, tmp_path):
+    root = shutil.copytree(str(library.root), tmp_path / "lib")
+    titled = sparktopics.index(themed_file, root, title_column="theme", report={"excerpt": 9})
+    example = next(row for topic in data_of(titled)["topics"] for row in topic["documents"])
+    assert (example["title"], len(example["excerpt"])) == (example["id"].partition("-")[0], 9)
+    bare = sparktopics.index(themed_file, root, title_column="", report={"excerpt": 0})
+    assert [each.manifest["work"] for each in (titled, bare)] == ["restage"] * 2
+    assert (bare.documents.column_names, bare.manifest["drift"]["touched"]) == (library.documents.column_names, 0)
