@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from sparktopics.settings import default_of, descriptions
+from sparktopics.config.settings import default_of, descriptions
 
 PAGE = Path(__file__).parents[1] / "docs/settings.md"
 

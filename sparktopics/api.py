@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from sparktopics.errors import LibraryError, SettingsError
-from sparktopics.library import upkeep
+from sparktopics.library import maintenance
 from sparktopics.library.reading import Library
 from sparktopics.library.runs import Run
 from sparktopics.progress import Progress
@@ -45,26 +45,27 @@ def score(source: Source, library: Library | PathName, **settings: Any) -> DataF
 
 def changes(library: Library | PathName, since: str | int) -> DataFrame:
     """The upserts and deletes from the version `since` to the library's, as a lazy DataFrame."""
-    from sparktopics.pipeline import feeds, startup
+    from sparktopics.incremental import feed_history
+    from sparktopics.pipeline import startup
 
-    return feeds.changes_since(startup.ready_session({}), _opened(library), since)
+    return feed_history.changes_since(startup.get_session({}), _opened(library), since)
 
 
 def rollback(library: PathName, version: str | int | None = None) -> Library:
     """Publish a new version with the content of an old one: by default, the one before."""
     from sparktopics.pipeline import history, startup
 
-    return history.roll_back(startup.ready_session({}), os.fspath(library), version, Progress())
+    return history.roll_back(startup.get_session({}), os.fspath(library), version, Progress())
 
 
 def prune(library: PathName, keep: int) -> list[str]:
     """Delete all but the last `keep` versions. Returns those that were deleted."""
-    return upkeep.prune(locate_library(library), keep)
+    return maintenance.prune(locate_library(library), keep)
 
 
 def label(library: PathName, node_id: int, text: str) -> None:
     """Name a topic or a node. An empty text takes the name back."""
-    upkeep.label(locate_library(library), node_id, text)
+    maintenance.label(locate_library(library), node_id, text)
 
 
 def evaluate(
@@ -81,7 +82,7 @@ def tune(
     source: Source, topics: Sequence[int], models: Sequence[str] = ("lda", "plsa"), seeds: int = 3, **settings: Any
 ) -> Tuning:
     """Compare each model with each number of topics. `settings` are `index`'s, but labels judge and do not seed."""
-    from sparktopics.layers import candidates
+    from sparktopics.config.sources import candidates
     from sparktopics.pipeline import tuning
 
     if not isinstance(seeds, int) or seeds < 1:
@@ -139,11 +140,11 @@ def _opened(library: Library | PathName) -> Library:
 def _session_and_settings(source: Source, settings: dict[str, Any]) -> tuple[SparkSession, dict[str, Any]]:
     from pyspark.sql import DataFrame
 
-    from sparktopics.layers import flatten, split_spark_settings, validate
-    from sparktopics.pipeline.startup import ready_session
+    from sparktopics.config.sources import flatten, split_spark_settings, validate
+    from sparktopics.pipeline.startup import get_session
     from sparktopics.spark.session import check_classic
 
     given, spark_settings = split_spark_settings(flatten(settings))
     validate(given)
     check_classic(source)
-    return source.sparkSession if isinstance(source, DataFrame) else ready_session(spark_settings), given
+    return source.sparkSession if isinstance(source, DataFrame) else get_session(spark_settings), given

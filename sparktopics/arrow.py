@@ -7,7 +7,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 
-def numbers(array: pa.Array) -> NDArray[Any]:
+def to_numpy(array: pa.Array) -> NDArray[Any]:
     """A writable copy, since kernels would compile again for read-only arrays. `to_numpy` would import pandas."""
     return np.from_dlpack(array).copy()
 

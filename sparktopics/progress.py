@@ -4,12 +4,13 @@ import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from dataclasses import dataclass
 
 log = logging.getLogger("sparktopics")
 
 
-class Round(NamedTuple):
+@dataclass(frozen=True)
+class Round:
     number: int
     documents: int
     perplexity: float | None  # on held-out documents; the closing rounds train on those too, and have none

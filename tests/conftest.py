@@ -6,7 +6,7 @@ from corpora import themed_documents
 
 import sparktopics
 from sparktopics.cli import main
-from sparktopics.pipeline.startup import ready_session
+from sparktopics.pipeline.startup import get_session
 
 hypothesis.settings.register_profile("quick", max_examples=60, deadline=None, derandomize=True, database=None)
 hypothesis.settings.load_profile("quick")
@@ -22,7 +22,7 @@ FOR_TINY_TABLES = {
 
 @pytest.fixture(scope="session")
 def spark():
-    session = ready_session({"spark.master": "local[2]", "spark.driver.memory": "2g"} | FOR_TINY_TABLES)
+    session = get_session({"spark.master": "local[2]", "spark.driver.memory": "2g"} | FOR_TINY_TABLES)
     yield session
     session.stop()
 

@@ -7,11 +7,11 @@ from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
 from sparktopics.corpus.blocks import Block, Corpus
-from sparktopics.kernels.sparse import Rows
-from sparktopics.model.space import Reading
-from sparktopics.model.topics import Topics, smoothing_for
-from sparktopics.model.vocabulary import Documents, Vocabulary
+from sparktopics.kernels.csr import CSR
 from sparktopics.spark.scopes import cached
+from sparktopics.topics.inference import InferredBatch
+from sparktopics.topics.model import Topics, smoothing_for
+from sparktopics.topics.vocabulary import Documents, Vocabulary
 
 #: By language: the words that its two themes share, then each theme's own.
 THEMES = {
@@ -88,11 +88,11 @@ def matched_distances(found, phi):
 
 def term_lists(tokens):
     terms = [tokens.terms[term] for term in tokens.term_of[tokens.words]]
-    return [terms[first:last] for first, last in zip(tokens.starts, tokens.starts[1:], strict=False)]
+    return [terms[first:last] for first, last in zip(tokens.indptr, tokens.indptr[1:], strict=False)]
 
 
 def rows_of(dense):
-    return Rows.of(sparse.csr_array(np.asarray(dense, np.float32)))
+    return CSR.from_scipy(sparse.csr_array(np.asarray(dense, np.float32)))
 
 
 def topics_of(counts, alpha=0.1, kind="lda"):
@@ -105,7 +105,7 @@ def topics_of(counts, alpha=0.1, kind="lda"):
 def reading_of(mixtures, vectors):
     size = len(mixtures)
     documents = Documents(rows_of(vectors), np.ones(size, int), np.zeros(size, np.float32), np.zeros(size, np.int8))
-    return Reading(documents, rows_of(mixtures), rows_of(mixtures), rows_of(vectors))
+    return InferredBatch(documents, rows_of(mixtures), rows_of(mixtures), rows_of(vectors))
 
 
 @contextmanager

@@ -12,7 +12,7 @@ import pytest
 import typer
 
 from sparktopics import cli
-from sparktopics.settings import descriptions
+from sparktopics.config.settings import descriptions
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path.name: path for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}

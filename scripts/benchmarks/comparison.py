@@ -50,7 +50,7 @@ def compare(
             for same in zip(*runs, strict=True)
         ]
     print_table([{"system": name} | point for name, curve in curves.items() for point in curve])
-    _plot(curves, f"{corpus.stem}: {task.train.height:,} documents, {topics} topics, {systems.CORES} cores").savefig(
+    _plot(curves, f"{corpus.stem}: {task.train.n_rows:,} documents, {topics} topics, {systems.CORES} cores").savefig(
         plot
     )
 

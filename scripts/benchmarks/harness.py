@@ -17,12 +17,12 @@ from rich.console import Console
 from rich.table import Table
 
 import sparktopics
+from sparktopics.config.settings import Settings
 from sparktopics.corpus.blocks import Corpus
 from sparktopics.corpus.columns import columns_in_use
 from sparktopics.pipeline.preparing import prepared
 from sparktopics.pipeline.sources import Source, open_source
 from sparktopics.progress import Progress
-from sparktopics.settings import Settings
 
 SPARKTOPICS = (sys.executable, "-m", "sparktopics")
 
@@ -60,14 +60,14 @@ def cached_corpus(spark: SparkSession, source: Source, settings: Settings) -> It
         yield ready.corpus
 
 
-def frame_of(spark: SparkSession, documents: pd.DataFrame) -> DataFrame:
+def to_dataframe(spark: SparkSession, documents: pd.DataFrame) -> DataFrame:
     """Each document's id is its place."""
     return spark.createDataFrame(documents.assign(doc_id=range(len(documents))))
 
 
 @contextmanager
 def indexed(documents: pd.DataFrame, **settings: Any) -> Iterator[sparktopics.Library]:
-    """Only the text is passed on, with ids as `frame_of` gives them."""
+    """Only the text is passed on, with ids as `to_dataframe` gives them."""
     with tempfile.TemporaryDirectory() as folder:
         texts = documents[["text"]].assign(doc_id=range(len(documents)))
         texts.to_parquet(path := Path(folder, "texts.parquet"), row_group_size=5_000, index=False)

@@ -12,15 +12,15 @@ from matplotlib.figure import Figure
 from pyspark.sql import SparkSession
 
 import sparktopics
-from benchmarks.harness import cached_corpus, frame_of, indexed, print_table
+from benchmarks.harness import cached_corpus, indexed, print_table, to_dataframe
+from sparktopics.config.sources import validate
 from sparktopics.corpus.blocks import Corpus
 from sparktopics.evaluation.agreement import Contingency
-from sparktopics.layers import validate
-from sparktopics.model.measures import Completion
-from sparktopics.model.topics import Topics
 from sparktopics.progress import Progress
 from sparktopics.report.plots import draw_circles
-from sparktopics.training.ladder import corpus_of_topics
+from sparktopics.topics.metrics import DocumentCompletion
+from sparktopics.topics.model import Topics
+from sparktopics.training.bag_of_topics import corpus_of_topics
 from sparktopics.training.loop import train
 
 DOCUMENTS = 1_341
@@ -51,7 +51,7 @@ def compare_models(spark: SparkSession, documents: pd.DataFrame, output: Path) -
                 axes.set(title=f"{name}, {level} level", ylabel="expert")
         with indexed(documents, topics=classes, levels=parents, clusters=classes) as library:
             topics_table, clusters, _, top = sparktopics.evaluate(
-                library, frame_of(spark, documents), "label", "parent"
+                library, to_dataframe(spark, documents), "label", "parent"
             ).tables
         for name, table in {"topics": topics_table, "clusters": clusters}.items():
             rows.append(
@@ -72,7 +72,7 @@ def _across_counts(spark: SparkSession, documents: pd.DataFrame, corpus: Corpus,
             for name in _SYSTEMS:
                 topics = _fit(seeded, count, name)
                 figures = {
-                    "perplexity": Completion(bags, bags).perplexity(topics),
+                    "perplexity": DocumentCompletion(bags, bags).perplexity(topics),
                     "F": _table(corpus, topics).measures()["f"],
                 }
                 rows.append({"topics": count, "model": name} | figures)
@@ -89,7 +89,7 @@ def _across_counts(spark: SparkSession, documents: pd.DataFrame, corpus: Corpus,
 def _labelled(spark: SparkSession, documents: pd.DataFrame, column: str) -> Iterator[Corpus]:
     """One partition, which makes the sampler the paper's sequential one."""
     with cached_corpus(
-        spark, frame_of(spark, documents), validate({"label_column": column, "partitions": 1})
+        spark, to_dataframe(spark, documents), validate({"label_column": column, "partitions": 1})
     ) as corpus:
         yield corpus
 
@@ -102,7 +102,7 @@ def _fit(corpus: Corpus, count: int, system: str) -> Topics:
 
 def _table(corpus: Corpus, topics: Topics) -> Contingency:
     documents, _, labels = corpus.sample(1.0)
-    return Contingency.of(np.take(corpus.classes, labels), topics.mixtures(documents.bags).firsts)
+    return Contingency.of(np.take(corpus.classes, labels), topics.mixtures(documents.bags).first_indices)
 
 
 def _figures(tables: dict[str, Contingency]) -> dict[str, Any]:

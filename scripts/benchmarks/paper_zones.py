@@ -11,17 +11,17 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from pyspark.sql import SparkSession
 
-from benchmarks.harness import cached_corpus, frame_of, indexed, print_table
+from benchmarks.harness import cached_corpus, indexed, print_table, to_dataframe
 from benchmarks.stages import stray_figures, with_strays
+from sparktopics.config.sources import validate
 from sparktopics.corpus.blocks import Block, Corpus
 from sparktopics.evaluation.agreement import Contingency
-from sparktopics.layers import validate
-from sparktopics.model.grouping import closest, k_means
-from sparktopics.model.space import Reading
-from sparktopics.model.zone_rules import Gamma, treat
-from sparktopics.model.zones import Zones
 from sparktopics.progress import Progress
-from sparktopics.stages.zone_clustering import mutual_action
+from sparktopics.stages.clusters.by_zones import mutual_action
+from sparktopics.stages.zones.cuts import Zones
+from sparktopics.stages.zones.gamma import Gamma, treat
+from sparktopics.topics.inference import InferredBatch
+from sparktopics.topics.kmeans import closest, k_means
 from sparktopics.training.loop import train
 
 #: By name: a corpus, and the classes of it that make the set.
@@ -35,14 +35,14 @@ def compare_clusterings(spark: SparkSession, sets: Sets, output: Path) -> None:
     figure = Figure((2.2 * len(_COUNTS), 2.4 * len(sets)), layout="constrained")
     for panels, (name, (corpus, labels)) in zip(figure.subplots(len(sets), len(_COUNTS)), sets.items(), strict=True):
         documents = _chosen(corpus, labels)
-        frame = frame_of(spark, documents[["text", "label"]])
+        frame = to_dataframe(spark, documents[["text", "label"]])
         print(f"{name}: {len(documents):,} documents; MacroP, the mean of {_STARTS} random starts")
         with cached_corpus(spark, frame, validate({"label_column": "label"})) as blocks:
             sample = blocks.sample(1.0)
             print_table([_with_topics(blocks, sample, *each) for each in zip(_COUNTS, panels, strict=True)])
-            vectors = {"term counts": sample.documents.bags, "tf-idf": blocks.vocabulary.vectors(sample.documents)}
+            vectors = {"term counts": sample.documents.bags, "tf-idf": blocks.vocabulary.tfidf(sample.documents)}
             beside = {
-                kind: _macro_p(sample.labels, _k_means(_rotated(rows.dense(len(blocks.vocabulary))), sample.labels))
+                kind: _macro_p(sample.labels, _k_means(_rotated(rows.to_dense(len(blocks.vocabulary))), sample.labels))
                 for kind, rows in vectors.items()
             }
         with indexed(documents, clusters=len(labels)) as library:
@@ -61,7 +61,7 @@ def _with_topics(corpus: Corpus, sample: Block, count: int, axes: Axes) -> dict[
     axes.plot(np.polynomial.Polynomial.fit(range(count), curve, 3)(np.arange(count)), color="grey", linewidth=0.7)
     axes.set(title=f"K = {count}")
 
-    gamma = Gamma.by(zones, topics.alpha).above_low(Reading.of(sample.documents, corpus.vocabulary, topics))
+    gamma = Gamma.by(zones, topics.alpha).above_low(InferredBatch.infer(sample.documents, corpus.vocabulary, topics))
     runs = {
         treatment: _k_means(treat(gamma, treatment), sample.labels)
         for treatment in ("none", "row-range", "binary", "cap")

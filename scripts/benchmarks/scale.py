@@ -12,7 +12,7 @@ from pyspark import SparkContext
 import sparktopics
 from benchmarks.harness import SPARKTOPICS, cached_corpus, measure, print_table
 from benchmarks.synthetic import write_corpus
-from sparktopics.layers import validate
+from sparktopics.config.sources import validate
 from sparktopics.pipeline.startup import session_for_command
 from sparktopics.progress import Progress, Round
 from sparktopics.training.loop import train

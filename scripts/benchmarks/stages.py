@@ -17,11 +17,11 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
 from benchmarks.harness import indexed, print_table
-from sparktopics.kernels.sparse import count_pairs
+from sparktopics.kernels.csr import count_pairs
 from sparktopics.pipeline.startup import session_for_command
 from sparktopics.text.analyser import Analyser
 
-Seeds = Annotated[int, typer.Option(min=1, help="Figures are means over this many.")]
+LabelSeeds = Annotated[int, typer.Option(min=1, help="Figures are means over this many.")]
 _SPARK = {"spark.sql.shuffle.partitions": "2"}
 
 
@@ -31,7 +31,7 @@ def compare_strays(
     ],
     count: Annotated[int | None, typer.Option(help="Strays to plant, 0 included; otherwise 2%.")] = None,
     one_class: Annotated[bool, typer.Option(help="Draw them all from one class, another for each seed.")] = False,
-    seeds: Seeds = 3,
+    seeds: LabelSeeds = 3,
 ) -> None:
     """Plant documents of unrelated classes, and find them, beside exact tf-idf 10-nearest neighbours."""
     rows = []
@@ -74,7 +74,7 @@ def compare_clusters(
     corpora: Annotated[
         list[Path], typer.Argument(help="Parquet files with text, label and parent, which may be null.")
     ],
-    seeds: Seeds = 5,
+    seeds: LabelSeeds = 5,
 ) -> None:
     """NMI of the clusters and of the tree's top level, beside tf-idf, LSA and k-means; and the stages' seconds."""
     table = []
@@ -128,7 +128,7 @@ def _placed(documents: pd.DataFrame, **settings: Any) -> tuple[pd.DataFrame, dic
 def _tfidf(documents: pd.DataFrame, min_df: int) -> Any:
     """The baselines get our terms, which are stemmed or segmented."""
     tokens = Analyser.standard().analyse(pa.array(documents["text"]))
-    counts = count_pairs(tokens.owners, tokens.term_of[tokens.words], len(documents)).matrix(len(tokens.terms))
+    counts = count_pairs(tokens.row_ids, tokens.term_of[tokens.words], len(documents)).to_scipy(len(tokens.terms))
     reach = np.bincount(counts.indices)
     return TfidfTransformer(sublinear_tf=True).fit_transform(
         counts[:, (reach >= min_df) & (reach <= len(documents) / 2)]

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from sparktopics.kernels.sparse import starts_of
+from sparktopics.kernels.csr import offsets_of
 
 _PER_FILE, _MEAN_LENGTH, _THEMES_PER_DOCUMENT, _GENERAL_SHARE = 25_000, 110, 3, 0.3
 _THEME_TERMS = 1_000
@@ -34,7 +34,7 @@ def write_corpus(folder: Path, documents: int, terms: int, themes: int) -> Path:
         ranks = (2 * (np.where(is_general, terms, _THEME_TERMS) / 2) ** rng.random(len(owners))).astype(np.int64) - 1
         moved = (ranks * np.exp(moves[(theme * 1_000_003 + ranks * 7919) % len(moves)])).astype(np.int64) % terms
         tokens = words.take(np.where(is_general, ranks, moved))
-        texts = pc.binary_join(pa.ListArray.from_arrays(starts_of(lengths).astype(np.int32), tokens), " ")
+        texts = pc.binary_join(pa.ListArray.from_arrays(offsets_of(lengths).astype(np.int32), tokens), " ")
         table = pa.table({"doc_id": np.arange(first, first + count), "text": texts})
         pq.write_table(table, folder / f"{first:09d}.parquet")
     return folder

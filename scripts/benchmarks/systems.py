@@ -25,11 +25,11 @@ from sklearn.decomposition import LatentDirichletAllocation
 from benchmarks.harness import cached_corpus
 from benchmarks.yardstick import Task
 from sparktopics import ml
-from sparktopics.layers import validate
+from sparktopics.config.sources import validate
 from sparktopics.pipeline.startup import session_for_command
 from sparktopics.progress import Progress
 from sparktopics.storage.hadoop import locate
-from sparktopics.training.journal import Journal
+from sparktopics.training.checkpoint import CheckpointStore
 from sparktopics.training.loop import train
 
 CORES = len(os.sched_getaffinity(0))
@@ -65,8 +65,8 @@ def sparktopics(request: Request, shorter: tuple[int, ...] = (6, 2), **changed: 
         with cached_corpus(spark, path, validate(given)) as corpus:
             for cap in ({}, *({"training.max_rounds": rounds} for rounds in shorter)):
                 began = time.perf_counter()
-                journal = Journal(spark, locate(spark, folder) / f"work-{len(points)}")
-                training = train(corpus, request.topics, validate(given | cap), _Quiet(), journal)
+                checkpoints = CheckpointStore(spark, locate(spark, folder) / f"work-{len(points)}")
+                training = train(corpus, request.topics, validate(given | cap), _Quiet(), checkpoints)
                 seconds = time.perf_counter() - began
                 order = np.argsort(np.array(corpus.vocabulary.terms, int))
                 points.append(Point(len(training.history), seconds, training.topics.weights()[order]))
@@ -89,7 +89,7 @@ def tomotopy_lda(request: Request) -> Iterator[Point]:
 
 def scikit_learn(request: Request) -> Iterator[Point]:
     """Batch variational Bayes. It cannot be resumed, so there is one point."""
-    bags = request.task.train.matrix(len(request.task.terms))
+    bags = request.task.train.to_scipy(len(request.task.terms))
     model = LatentDirichletAllocation(request.topics, max_iter=30, n_jobs=CORES, random_state=request.seed)
     began = time.perf_counter()
     model.fit(bags)
@@ -128,9 +128,9 @@ def spark_ml(request: Request, estimator: type) -> Iterator[Point]:
     builder = builder.config("spark.driver.host", "127.0.0.1").config("spark.ui.enabled", "false")
     with tempfile.TemporaryDirectory() as folder, builder.config("spark.log.level", "ERROR").getOrCreate() as spark:
         spark.sparkContext.setCheckpointDir(folder)
-        rows = (bags.span(row, row + 1) for row in range(bags.height))
+        rows = (bags.slice_rows(row, row + 1) for row in range(bags.n_rows))
         vectors = [
-            (SparseVector(width, dict(zip(row.columns.tolist(), row.values.tolist(), strict=True))),) for row in rows
+            (SparseVector(width, dict(zip(row.indices.tolist(), row.data.tolist(), strict=True))),) for row in rows
         ]
         frame = spark.createDataFrame(vectors, ["features"]).repartition(CORES).cache()
         frame.count()

@@ -10,18 +10,18 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 from sklearn.metrics import normalized_mutual_info_score
 
-from sparktopics.kernels.sparse import Rows, count_pairs, starts_of
-from sparktopics.model.measures import Completion, coherence
+from sparktopics.kernels.csr import CSR, count_pairs, offsets_of
 from sparktopics.text.analyser import Analyser
-from sparktopics.text.tokens import given_tokens
+from sparktopics.text.tokens import tokens_from_lists
+from sparktopics.topics.metrics import DocumentCompletion, coherence
 
 _LABELLED_SAMPLE = 10_000
 
 
 @dataclass(frozen=True)
 class Task:
-    train: Rows
-    held_out: Completion
+    train: CSR
+    held_out: DocumentCompletion
     terms: list[str]
     labels: NDArray[Any] | None  # of the training documents
 
@@ -36,37 +36,37 @@ class Task:
             count = min(len(table) // 10, 4_000)
             held, table = table[column][:count], table[count:]
         content = pa.concat_arrays([*table[column].chunks, *held.chunks])
-        tokens = given_tokens(content) if pa.types.is_list(content.type) else Analyser.standard().analyse(content)
-        counts = count_pairs(tokens.owners, tokens.term_of[tokens.words], len(content)).matrix(len(tokens.terms))
+        tokens = tokens_from_lists(content) if pa.types.is_list(content.type) else Analyser.standard().analyse(content)
+        counts = count_pairs(tokens.row_ids, tokens.term_of[tokens.words], len(content)).to_scipy(len(tokens.terms))
         documents = np.bincount(counts.indices, minlength=counts.shape[1])
         in_training = counts[: len(table)].sum(0) > 0
         kept = np.flatnonzero((documents >= 5) & (documents <= len(content) / 2) & in_training)
-        bags = Rows.of(counts[:, kept])
-        usable = np.flatnonzero(bags.sizes[: len(table)])
+        bags = CSR.from_scipy(counts[:, kept])
+        usable = np.flatnonzero(bags.row_lengths[: len(table)])
         labels = table[label_column].to_numpy()[usable] if label_column else None
-        held_out = Completion.of(bags.span(len(table), bags.height), seed=0)
+        held_out = DocumentCompletion.split(bags.slice_rows(len(table), bags.n_rows), seed=0)
         return Task(bags.take(usable), held_out, [tokens.terms[term] for term in kept], labels)
 
     def token_lists(self) -> pa.ListArray:
         """The training documents, each term spelt as its number."""
-        numbers = np.repeat(self.train.columns, self.train.values.astype(np.int64))
-        starts = starts_of(self.train.sums().astype(np.int64)).astype(np.int32)
+        numbers = np.repeat(self.train.indices, self.train.data.astype(np.int64))
+        starts = offsets_of(self.train.row_sums().astype(np.int64)).astype(np.int32)
         return pa.ListArray.from_arrays(starts, pa.array(numbers).cast(pa.string()))
 
     def judge(self, weights: NDArray[Any]) -> dict[str, float]:
         """From terms x topics, on any scale. Mixtures are inferred here, so that no system's own inference counts."""
-        unigram = np.bincount(self.train.columns, self.train.values, len(self.terms))
+        unigram = np.bincount(self.train.indices, self.train.data, len(self.terms))
         phi = 0.999 * weights / np.maximum(weights.sum(0), 1e-30) + 0.001 * unigram[:, None] / unigram.sum()
         phi = phi.astype(np.float32)
         seen, unseen = self.held_out
         losses = [
-            -np.average(np.log(_likelihoods(unseen, _fold_in(seen, phi, prior, 30), phi)), weights=unseen.values)
+            -np.average(np.log(_likelihoods(unseen, _fold_in(seen, phi, prior, 30), phi)), weights=unseen.data)
             for prior in (0.02, 0.1, 0.3)
         ]
         top = np.argsort(-phi, axis=0)[:10].T
         nmi = np.nan
         if self.labels is not None:
-            found = _fold_in(self.train.span(0, _LABELLED_SAMPLE), phi, 0.05, 15).argmax(1)
+            found = _fold_in(self.train.slice_rows(0, _LABELLED_SAMPLE), phi, 0.05, 15).argmax(1)
             nmi = normalized_mutual_info_score(self.labels[:_LABELLED_SAMPLE], found)
         return {
             "perplexity": float(np.exp(min(losses))),
@@ -76,16 +76,16 @@ class Task:
         }
 
 
-def _likelihoods(bags: Rows, theta: NDArray[np.float32], phi: NDArray[np.float32]) -> NDArray[np.float32]:
-    bounds = zip(bags.starts, bags.starts[1:], strict=False)
-    return np.concatenate([phi[bags.columns[a:b]] @ mixture for (a, b), mixture in zip(bounds, theta, strict=True)])
+def _likelihoods(bags: CSR, theta: NDArray[np.float32], phi: NDArray[np.float32]) -> NDArray[np.float32]:
+    bounds = zip(bags.indptr, bags.indptr[1:], strict=False)
+    return np.concatenate([phi[bags.indices[a:b]] @ mixture for (a, b), mixture in zip(bounds, theta, strict=True)])
 
 
-def _fold_in(bags: Rows, phi: NDArray[np.float32], prior: float, steps: int) -> NDArray[np.float32]:
+def _fold_in(bags: CSR, phi: NDArray[np.float32], prior: float, steps: int) -> NDArray[np.float32]:
     """Plain EM for the mixtures, with `prior` added to every topic's tokens."""
-    theta = np.full((bags.height, phi.shape[1]), 1 / phi.shape[1], np.float32)
+    theta = np.full((bags.n_rows, phi.shape[1]), 1 / phi.shape[1], np.float32)
     for _ in range(steps):
-        ratios = bags.with_values(bags.values / _likelihoods(bags, theta, phi))
-        tokens = theta * (ratios.matrix(len(phi)) @ phi) + np.float32(prior)
+        ratios = bags.with_data(bags.data / _likelihoods(bags, theta, phi))
+        tokens = theta * (ratios.to_scipy(len(phi)) @ phi) + np.float32(prior)
         theta = tokens / tokens.sum(1, keepdims=True)
     return theta

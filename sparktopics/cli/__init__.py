@@ -11,7 +11,7 @@ from typing import Annotated, Any, NoReturn
 import typer
 from rich.text import Text
 
-from sparktopics.cli import history, indexing, judging
+from sparktopics.cli import evaluation, history, indexing
 from sparktopics.cli.options import error_console, other_settings
 from sparktopics.errors import SparkTopicsError
 from sparktopics.report import terminal
@@ -28,7 +28,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for command in (
-    *(indexing.index, indexing.score, indexing.demo, indexing.show, judging.evaluate, judging.tune),
+    *(indexing.index, indexing.score, indexing.demo, indexing.show, evaluation.evaluate, evaluation.tune),
     *(history.changes, history.versions, history.rollback, history.prune, history.label),
 ):
     app.command(epilog=other_settings() if command is indexing.index else None)(command)

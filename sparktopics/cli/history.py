@@ -16,7 +16,7 @@ from sparktopics.cli.options import (
     located_library,
     only_spark_settings,
 )
-from sparktopics.library import upkeep
+from sparktopics.library import maintenance
 from sparktopics.library.reading import Library, current_commit
 from sparktopics.library.versions import kept_commits
 from sparktopics.report import terminal
@@ -73,7 +73,7 @@ def prune(
 ) -> None:
     """Delete old versions, and what runs that were killed left behind. Labels stay."""
     with located_library(context, library) as root:
-        _say(f"Deleted {', '.join(upkeep.prune(root, keep)) or 'nothing'}.")
+        _say(f"Deleted {', '.join(maintenance.prune(root, keep)) or 'nothing'}.")
 
 
 def label(
@@ -85,7 +85,7 @@ def label(
 ) -> None:
     """Name a topic or a node. The name shows at once, and the next `index` publishes it."""
     with located_library(context, library) as root:
-        upkeep.label(root, node_id, text)
+        maintenance.label(root, node_id, text)
         _say(f"Saved the label of {node_id}. The next `index` publishes it.")
 
 

@@ -35,8 +35,8 @@ from sparktopics.cli.options import (
     located_library,
     setting,
 )
+from sparktopics.config.sources import FlatSettings
 from sparktopics.errors import SparkTopicsError
-from sparktopics.layers import Layer
 from sparktopics.library.reading import Library
 from sparktopics.report import terminal
 from sparktopics.report.live import reporting
@@ -129,16 +129,18 @@ def show(context: typer.Context, library: LibraryArgument, assignments: Assignme
         terminal.show(Library(root), Console())
 
 
-def _index(inputs: list[str], library: str, read_settings: Callable[[], tuple[Layer, dict[str, str]]]) -> Library:
+def _index(
+    inputs: list[str], library: str, read_settings: Callable[[], tuple[FlatSettings, dict[str, str]]]
+) -> Library:
     with ExitStack() as scope:
         with recorded_refusal(library):
             try:
                 given, spark_settings = read_settings()
             except SparkTopicsError:
                 if is_submitted():  # then a session can reach the library, to record the refusal
-                    from sparktopics.spark.session import any_session
+                    from sparktopics.spark.session import get_or_start_session
 
-                    any_session()
+                    get_or_start_session()
                 raise
             from sparktopics.pipeline import indexing, startup
 

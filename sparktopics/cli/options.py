@@ -9,10 +9,10 @@ from typing import Annotated, Any
 import typer
 from rich.console import Console
 
-from sparktopics import layers, settings
 from sparktopics.api import locate_library
+from sparktopics.config import settings, sources
+from sparktopics.config.sources import FlatSettings
 from sparktopics.errors import SettingsError
-from sparktopics.layers import Layer
 from sparktopics.storage.location import Location, scheme_of
 
 
@@ -54,16 +54,16 @@ def other_settings() -> str:
     return "\n\n".join(["Also by --set or --config, with their defaults:", *lines])
 
 
-def given_settings(context: typer.Context) -> tuple[Layer, dict[str, str]]:
+def given_settings(context: typer.Context) -> tuple[FlatSettings, dict[str, str]]:
     """Our settings and Spark's, from the flags, over --set, over the config file."""
     names = {*settings.descriptions(), *settings.RunOptions.model_fields, "master"}
     flags = {
         name: value for name, value in context.params.items() if name in names and value not in (None, (), [], False)
     }
-    config = layers.read_config(Path(path)) if (path := context.params.get("config")) else {}
-    sources = config, layers.parse_assignments(context.params["assignments"] or ()), flags
-    given, spark_settings = layers.split_spark_settings(layers.overlay(*sources))
-    layers.validate(given)
+    config = sources.read_config(Path(path)) if (path := context.params.get("config")) else {}
+    layers = config, sources.parse_assignments(context.params["assignments"] or ()), flags
+    given, spark_settings = sources.split_spark_settings(sources.overlay(*layers))
+    sources.validate(given)
     return given, spark_settings
 
 

@@ -12,41 +12,41 @@ from numpy.typing import NDArray
 from pyspark import RDD
 from pyspark.sql import DataFrame
 
+from sparktopics.corpus.summing import sum_partitions
 from sparktopics.corpus.tokenising import TokenBlock, token_blocks
 from sparktopics.errors import InputError
-from sparktopics.kernels.sparse import Integers, Rows
-from sparktopics.model.vocabulary import Documents, Vocabulary
-from sparktopics.model.witnesses import TEXT_KEYS
+from sparktopics.kernels.csr import CSR, Integers
 from sparktopics.spark.scopes import broadcast, cached
-from sparktopics.spark.summing import sum_partitions
 from sparktopics.spark.workers import freeze_imports
+from sparktopics.topics.vocabulary import Documents, Vocabulary
+from sparktopics.topics.witnesses import TEXT_KEYS
 
 
 class Block(NamedTuple):
     """Documents that have a known term, by ascending draw."""
 
     documents: Documents
-    draws: NDArray[np.float64]
+    sample_keys: NDArray[np.float64]
     labels: NDArray[np.int32]  # places in the corpus's classes; -1 for none
 
     @property
     def text_keys(self) -> Integers:
         """As `text_key_of` gives them; the same for copies."""
-        return (self.draws * TEXT_KEYS).astype(np.int64)
+        return (self.sample_keys * TEXT_KEYS).astype(np.int64)
 
     def take(self, rows: NDArray[Any]) -> "Block":
-        return Block(self.documents.take(rows), self.draws[rows], self.labels[rows])
+        return Block(self.documents.take(rows), self.sample_keys[rows], self.labels[rows])
 
     def below(self, bound: float) -> "Block":
-        return self.take(np.arange(np.searchsorted(self.draws, bound)))
+        return self.take(np.arange(np.searchsorted(self.sample_keys, bound)))
 
     def rest_above(self, bound: float) -> "Block":
         """What `below` leaves, with its draws spread from 0 again."""
-        rest = self.take(np.flatnonzero(self.draws >= bound))
-        return rest._replace(draws=(rest.draws - bound) / (1 - bound))
+        rest = self.take(np.flatnonzero(self.sample_keys >= bound))
+        return rest._replace(sample_keys=(rest.sample_keys - bound) / (1 - bound))
 
-    def bags_between(self, low: float, high: float) -> Rows:
-        return self.documents.bags.span(*np.searchsorted(self.draws, [low, high]))
+    def bags_between(self, low: float, high: float) -> CSR:
+        return self.documents.bags.slice_rows(*np.searchsorted(self.sample_keys, [low, high]))
 
 
 @dataclass(frozen=True)
@@ -75,14 +75,14 @@ class Corpus:
     def labelled(self, documents: int) -> Block:
         """About so many of the documents that have a label, or all of them, on the driver."""
         blocks = self.pooled.map(lambda block: block.take(np.flatnonzero(block.labels >= 0)))
-        share = documents / max(blocks.map(lambda block: len(block.draws)).sum(), 1)
+        share = documents / max(blocks.map(lambda block: len(block.sample_keys)).sum(), 1)
         return _collected(blocks.map(lambda block: block.below(share)))
 
 
 def _collected(blocks: RDD[Block]) -> Block:
     documents, *columns = zip(*blocks.collect(), strict=True)
     whole = Block(Documents.stack(list(documents)), *map(np.concatenate, columns))
-    return whole.take(np.argsort(whole.draws, kind="stable"))
+    return whole.take(np.argsort(whole.sample_keys, kind="stable"))
 
 
 @contextmanager
@@ -93,17 +93,19 @@ def encoded(tokenised: DataFrame, vocabulary: Vocabulary, classes: tuple[str, ..
         def encode(block: TokenBlock) -> Block:
             documents = shared.value.encode(block.tokens)
             freeze_imports()
-            labels = np.full(len(block.draws), -1, np.int32)
+            labels = np.full(len(block.sample_keys), -1, np.int32)
             if classes:
                 labels = pc.index_in(block.keys["label"], pa.array(classes)).fill_null(-1).to_numpy()
-            return Block(documents, block.draws, labels).take(block.counted[documents.bags.sizes[block.counted] > 0])
+            return Block(documents, block.sample_keys, labels).take(
+                block.counted[documents.bags.row_lengths[block.counted] > 0]
+            )
 
-        with cached_blocks(token_blocks(tokenised).map(encode), vocabulary, classes) as corpus:
+        with cached_corpus(token_blocks(tokenised).map(encode), vocabulary, classes) as corpus:
             yield corpus
 
 
 @contextmanager
-def cached_blocks(blocks: RDD[Block], vocabulary: Vocabulary, classes: tuple[str, ...] = ()) -> Iterator[Corpus]:
+def cached_corpus(blocks: RDD[Block], vocabulary: Vocabulary, classes: tuple[str, ...] = ()) -> Iterator[Corpus]:
     with cached(blocks):
         (sizes,) = sum_partitions(blocks, lambda part: [_sizes(part)])
         documents, nonzeros, tokens = sizes.tolist()
@@ -115,5 +117,5 @@ def cached_blocks(blocks: RDD[Block], vocabulary: Vocabulary, classes: tuple[str
 def _sizes(blocks: Iterable[Block]) -> NDArray[np.int64]:
     sizes = np.zeros(3, np.int64)
     for (bags, *_), *_ in blocks:
-        sizes += bags.height, len(bags.values), int(bags.sums().sum())
+        sizes += bags.n_rows, len(bags.data), int(bags.row_sums().sum())
     return sizes

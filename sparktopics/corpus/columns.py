@@ -7,31 +7,31 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.types import ArrayType, BinaryType, DataType, DecimalType, IntegralType, NullType, StringType
 
-from sparktopics.corpus.classes import as_label
+from sparktopics.config.limits import MAX_DOCUMENT_BYTES, MAX_DOCUMENT_TOKENS, MAX_TITLE_CHARACTERS
+from sparktopics.config.settings import Settings
+from sparktopics.corpus.expert_labels import as_label
 from sparktopics.errors import InputError
-from sparktopics.limits import MAX_DOCUMENT_BYTES, MAX_DOCUMENT_TOKENS, MAX_TITLE_CHARACTERS
-from sparktopics.settings import Settings
-from sparktopics.spark.failures import raised
+from sparktopics.spark.failures import failing_column
 from sparktopics.spark.session import check_classic
 
 _TEXT_TYPES = (StringType, BinaryType, NullType)
 
 
-class Wanted(NamedTuple):
+class ColumnSpec(NamedTuple):
     role: Literal["id", "text", "tokens", "label", "parent", "title"]  # the option --ROLE-column names it
     name: str
 
 
-def columns_in_use(settings: Settings) -> list[Wanted]:
+def columns_in_use(settings: Settings) -> list[ColumnSpec]:
     """The id comes first."""
-    texts = [Wanted("text", name) for name in settings.text_column]
-    content = [Wanted("tokens", settings.tokens_column)] if settings.tokens_column else texts
-    label = [Wanted("label", settings.label_column)] if settings.label_column else []
-    title = [Wanted("title", settings.title_column)] if settings.title_column else []
-    return [Wanted("id", settings.id_column), *content, *label, *title]
+    texts = [ColumnSpec("text", name) for name in settings.text_column]
+    content = [ColumnSpec("tokens", settings.tokens_column)] if settings.tokens_column else texts
+    label = [ColumnSpec("label", settings.label_column)] if settings.label_column else []
+    title = [ColumnSpec("title", settings.title_column)] if settings.title_column else []
+    return [ColumnSpec("id", settings.id_column), *content, *label, *title]
 
 
-def find_column(names: Sequence[str], wanted: Wanted, where: str) -> str:
+def find_column(names: Sequence[str], wanted: ColumnSpec, where: str) -> str:
     """Case does not matter, as in Spark."""
     matches = [name for name in names if name.lower() == wanted.name.lower()]
     if len(matches) == 1:
@@ -41,7 +41,7 @@ def find_column(names: Sequence[str], wanted: Wanted, where: str) -> str:
     raise InputError(f"{where} {problem} {wanted.name!r}. {advice}")
 
 
-def select_columns(frame: DataFrame, wanted: Sequence[Wanted]) -> DataFrame:
+def select_columns(frame: DataFrame, wanted: Sequence[ColumnSpec]) -> DataFrame:
     """`doc_id`; and, if they are wanted, `label`, `parent`, `title`, and `content`, which is a text or its tokens."""
     check_classic(frame)
     columns, texts = [], []
@@ -93,7 +93,7 @@ def has_text(documents: DataFrame) -> bool:
 
 def _within(content: Column, size: Column, limit: int, unit: str, doc_id: Column) -> Column:
     message = f"A document may have {limit:,} {unit}, but '%.100s' has %,d. Split it."
-    refusal = raised(InputError, F.format_string(message, doc_id.cast("string"), size))
+    refusal = failing_column(InputError, F.format_string(message, doc_id.cast("string"), size))
     return F.when(size > limit, refusal).otherwise(content).alias("content")
 
 

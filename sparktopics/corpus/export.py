@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pyspark.sql import SparkSession
 
-from sparktopics.corpus.surroundings import Surroundings, is_unfinished
+from sparktopics.corpus.export_folders import ExportFolders, is_unfinished
 from sparktopics.errors import InputError
 from sparktopics.progress import log
 from sparktopics.spark.runtime import check_name
@@ -63,7 +63,7 @@ class _Search:
         self.unfinished: list[Location] = []
         self.are_done: list[bool] = []
         self.uncommitted = 0
-        self._around = Surroundings()
+        self._around = ExportFolders()
 
     def add(self, location: Location, common: str) -> None:
         """`common` is the path that all of the input lies in."""

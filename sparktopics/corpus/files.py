@@ -23,7 +23,7 @@ from pyspark.sql.types import (
     StructType,
 )
 
-from sparktopics.corpus.columns import Wanted, find_column, select_columns
+from sparktopics.corpus.columns import ColumnSpec, find_column, select_columns
 from sparktopics.corpus.export import InputFile
 from sparktopics.errors import InputError
 from sparktopics.spark.files import read_files
@@ -34,7 +34,7 @@ _OTHER_FORMATS = {"csv": "csv", "tsv": "csv", "json": "json", "jsonl": "json", "
 _UNSIGNED = {8: ShortType(), 16: IntegerType(), 32: LongType(), 64: DecimalType(20, 0)}
 
 
-def read_documents(spark: SparkSession, files: Sequence[InputFile], wanted: Sequence[Wanted]) -> DataFrame:
+def read_documents(spark: SparkSession, files: Sequence[InputFile], wanted: Sequence[ColumnSpec]) -> DataFrame:
     """As `select_columns`. Spark is given each file's schema, since it would fail on some types of unused columns."""
     if not files:
         raise InputError("There are no finished Parquet files in the input.")

@@ -6,24 +6,24 @@ from typing import NamedTuple
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
+from sparktopics.config.settings import Settings
 from sparktopics.corpus.columns import content_bytes, has_text
 from sparktopics.errors import InputError
-from sparktopics.model.witnesses import TEXT_KEYS
-from sparktopics.settings import Settings
-from sparktopics.text.analyser import SPECIMEN
+from sparktopics.text.analyser import LANGUAGE_SAMPLE_BYTES
+from sparktopics.topics.witnesses import TEXT_KEYS
 
 _EXAMPLES, _SPECIMENS = 5, 1_000
 _ROUGH_MARKUP = r"(?is)<(script|style)\b.*?(?:</\1>|$)|</?[a-z][^<>]*+>"
 
 
-class Spread(NamedTuple):
+class Partitioned(NamedTuple):
     rows: DataFrame  # the columns that were given, with content_hash and draw
     documents: int
     partitions: int
-    specimens: list[str]  # of a sample of the texts, which tell their languages
+    language_samples: list[str]  # of a sample of the texts, which tell their languages
 
 
-def spread_out(documents: DataFrame, settings: Settings, count: int | None = None) -> Spread:
+def partition_documents(documents: DataFrame, settings: Settings, count: int | None = None) -> Partitioned:
     """Partition `select_columns`' rows by content, and sort them by draw, so that copies stand together.
 
     A draw is uniform on [0, 1) and depends on the content and the seed alone. Every sample is "the documents with a
@@ -31,23 +31,25 @@ def spread_out(documents: DataFrame, settings: Settings, count: int | None = Non
     The ids are checked, unless their `count` is known.
     """
     count = count_unique_ids(documents, settings.id_column)[0] if count is None else count
-    draw = draw_of(F.col("content_hash"), settings.seed)
+    draw = sample_key_of(F.col("content_hash"), settings.seed)
     hashed = documents.withColumn("content_hash", content_hash())
     sample = F.collect_set(F.when((draw < _SPECIMENS / max(count, 1)) & F.lit(has_text(documents)), _specimen()))
-    ((size, specimens),) = hashed.agg(F.sum(content_bytes(documents)), sample).collect()
+    ((size, language_samples),) = hashed.agg(F.sum(content_bytes(documents)), sample).collect()
 
     partitions = automatic_partitions(count, size or 0) if settings.partitions == "auto" else settings.partitions
     labelled_first = [F.asc_nulls_last("label")] if "label" in documents.columns else []
     dealt = hashed.repartition(partitions, "content_hash").withColumn("draw", draw)
     rows = dealt.sortWithinPartitions("draw", *labelled_first, "doc_id")
-    return Spread(rows, count, partitions, sorted(specimens))
+    return Partitioned(rows, count, partitions, sorted(language_samples))
 
 
 def _specimen() -> Column:
     """Most of a web page is markup. That is stripped roughly here, so that little has to come to the driver."""
     text = F.regexp_replace(F.substring(F.concat_ws(" ", "content"), 1, 300_000), _ROUGH_MARKUP, " ")
     text = F.regexp_replace(text, r"\s+", " ")
-    return text.substr(F.greatest(((F.length(text) - SPECIMEN) / 2).cast("int"), F.lit(1)), F.lit(SPECIMEN))
+    return text.substr(
+        F.greatest(((F.length(text) - LANGUAGE_SAMPLE_BYTES) / 2).cast("int"), F.lit(1)), F.lit(LANGUAGE_SAMPLE_BYTES)
+    )
 
 
 def text_key_of(content_hash: Column, seed: int) -> Column:
@@ -55,7 +57,7 @@ def text_key_of(content_hash: Column, seed: int) -> Column:
     return F.shiftrightunsigned(F.xxhash64(content_hash, F.lit(seed).cast("long")), 16)
 
 
-def draw_of(content_hash: Column, seed: int) -> Column:
+def sample_key_of(content_hash: Column, seed: int) -> Column:
     return text_key_of(content_hash, seed) / float(TEXT_KEYS)
 
 

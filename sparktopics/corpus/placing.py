@@ -8,15 +8,15 @@ from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
+from sparktopics.config.settings import Settings
 from sparktopics.corpus.tokenising import bounded, tokens_of
 from sparktopics.errors import SettingsError
-from sparktopics.model.scoring import Model
-from sparktopics.settings import Settings
+from sparktopics.stages.model import Model
 from sparktopics.text.tokens import Tokens
 
 
 def key_columns(names: list[str]) -> list[str]:
-    """Those of `spread_out`'s columns that go into `documents`."""
+    """Those of `partition_documents`'s columns that go into `documents`."""
     return [name for name in ("doc_id", "content_hash", "label", "title", "excerpt") if name in names]
 
 
@@ -45,7 +45,7 @@ def place_blocks(tokenised: DataFrame, keys: StructType, placement: pa.Schema, m
 
 
 def place_texts(spread: DataFrame, placement: pa.Schema, model: Callable[[], Model]) -> DataFrame:
-    """The `documents` table, from `spread_out`'s rows."""
+    """The `documents` table, from `partition_documents`'s rows."""
     names = key_columns(spread.columns)
 
     def place(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:

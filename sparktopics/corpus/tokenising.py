@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from pyspark import RDD
 from pyspark.sql import DataFrame
 
-from sparktopics.kernels.chance import STRIDE
-from sparktopics.kernels.sparse import Integers
+from sparktopics.kernels.csr import Integers
+from sparktopics.kernels.rng import STRIDE
 from sparktopics.spark.workers import freeze_imports
 from sparktopics.text.analyser import Analyser
-from sparktopics.text.tokens import Tokens, given_tokens
+from sparktopics.text.tokens import Tokens, tokens_from_lists
 
 _WORDS = "array<struct<term: string, display: string, documents: long, tokens: long>>"
 #: Further copies of a text shape neither the vocabulary nor the model, unless min_df is higher.
@@ -26,7 +26,7 @@ _BATCH_BYTES = 20_000_000
 
 class TokenBlock(NamedTuple):
     keys: pa.RecordBatch  # doc_id, content_hash, and any labels
-    draws: NDArray[np.float64]
+    sample_keys: NDArray[np.float64]
     tokens: Tokens
     counted: Integers  # the rows that are not one copy too many
 
@@ -54,7 +54,7 @@ def bounded(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
 
 
 def tokens_of(batch: pa.RecordBatch, analyser: Analyser | None) -> Tokens:
-    return analyser.analyse(batch["content"]) if analyser else given_tokens(batch["content"])
+    return analyser.analyse(batch["content"]) if analyser else tokens_from_lists(batch["content"])
 
 
 def tokenise(spread: DataFrame, analyser: Analyser | None, most_copies: int = MOST_COPIES) -> DataFrame:
@@ -68,7 +68,7 @@ def tokenise(spread: DataFrame, analyser: Analyser | None, most_copies: int = MO
             block = TokenBlock(batch.drop_columns(["content", "draw"]), draws, tokens, counted)
             words = _word_counts(tokens if len(counted) == len(draws) else tokens.take(counted))
             payload = pa.array([pickle.dumps(block, pickle.HIGHEST_PROTOCOL)], pa.binary())
-            sizes = pa.array([len(counted)]), pa.array([tokens.sizes[counted].sum()]), pa.array([_digest(batch)])
+            sizes = pa.array([len(counted)]), pa.array([tokens.lengths[counted].sum()]), pa.array([_digest(batch)])
             columns = [payload, *sizes, pa.ListArray.from_arrays([0, len(words)], words)]
             yield pa.record_batch(columns, ["block", "documents", "tokens", "digest", "words"])
 
@@ -94,8 +94,8 @@ def sample_tokens(tokenised: DataFrame, documents: int, tokens: int) -> Tokens:
     share = max(min(10_000 / documents, 1_000_000 / max(tokens, 1)), 50 / documents)
 
     def below(block: TokenBlock) -> tuple[NDArray[np.float64], Tokens]:
-        rows = block.counted[block.draws[block.counted] < share]
-        return block.draws[rows], block.tokens.take(rows)
+        rows = block.counted[block.sample_keys[block.counted] < share]
+        return block.sample_keys[rows], block.tokens.take(rows)
 
     pooled = tokenised.coalesce(tokenised.sparkSession.sparkContext.defaultParallelism)
     draws, parts = zip(*token_blocks(pooled).map(below).collect(), strict=True)
@@ -106,7 +106,7 @@ def _word_counts(tokens: Tokens) -> pa.StructArray:
     """A row per word. A term's document count stands with one of its words only, so that sums are right."""
     bags = tokens.term_counts()
     documents = np.zeros(len(tokens.term_of), np.int64)
-    documents[np.unique(tokens.term_of, return_index=True)[1]] = np.bincount(bags.columns, minlength=len(tokens.terms))
+    documents[np.unique(tokens.term_of, return_index=True)[1]] = np.bincount(bags.indices, minlength=len(tokens.terms))
     columns = {
         "term": pa.array(tokens.terms, pa.string()).take(tokens.term_of),
         "display": pa.array(tokens.displays, pa.string()),

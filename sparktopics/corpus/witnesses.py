@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from sparktopics.corpus.blocks import Block, Corpus
+from sparktopics.corpus.summing import MOST_DIRECT_TASKS
 from sparktopics.kernels.witnesses import add_witnesses
-from sparktopics.model.witnesses import Witnesses
-from sparktopics.spark.summing import MOST_DIRECT_TASKS
+from sparktopics.topics.witnesses import Witnesses
 
 _FAN_IN = 16
 

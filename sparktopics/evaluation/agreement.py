@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 from scipy.stats import entropy
 
-from sparktopics.kernels.sparse import Integers
+from sparktopics.kernels.csr import Integers
 
 
 @dataclass(frozen=True, eq=False)

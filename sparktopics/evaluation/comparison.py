@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from sparktopics.corpus.blocks import Block, Corpus, cached_blocks
+from sparktopics.config.settings import Settings
+from sparktopics.corpus.blocks import Block, Corpus, cached_corpus
 from sparktopics.errors import InputError
 from sparktopics.evaluation.agreement import Contingency
-from sparktopics.model.identity import distributions, overlaps, pair_up
-from sparktopics.model.labels import describe
-from sparktopics.model.measures import Completion, coherence, mean_of_known
-from sparktopics.model.topics import Topics
-from sparktopics.model.vocabulary import Vocabulary
 from sparktopics.progress import Progress, Round, log
-from sparktopics.settings import Settings
+from sparktopics.topics.ids import best_pairs, bhattacharyya, distributions
+from sparktopics.topics.labels import describe
+from sparktopics.topics.metrics import DocumentCompletion, coherence, mean_ignoring_missing
+from sparktopics.topics.model import Topics
+from sparktopics.topics.vocabulary import Vocabulary
 from sparktopics.training.loop import train
-from sparktopics.training.sizing import check_size
+from sparktopics.training.memory import check_size
 
 _TEST_SHARE, _MOST_TESTED, _LEAST_DOCUMENTS = 0.1, 4_000, 10
 
@@ -38,12 +38,15 @@ def compare(
         check_size(corpus, max(counts), model)
     sample = corpus.sample(corpus.share_for(30_000, 4_000_000, least_documents=1_000))
     labelled = corpus.labelled(30_000) if corpus.classes else None
-    tested = min(int(_TEST_SHARE * corpus.documents), _MOST_TESTED, len(sample.draws) // 2)
-    test, low = Completion.of(sample.documents.bags.span(0, tested), seed=0), float(sample.draws[tested])
-    if not test.unseen.values.any():
+    tested = min(int(_TEST_SHARE * corpus.documents), _MOST_TESTED, len(sample.sample_keys) // 2)
+    test, low = (
+        DocumentCompletion.split(sample.documents.bags.slice_rows(0, tested), seed=0),
+        float(sample.sample_keys[tested]),
+    )
+    if not test.unseen.data.any():
         raise InputError("The documents are too short to be completed, so there is nothing to compare models by.")
 
-    with cached_blocks(corpus.blocks.map(lambda block: block.rest_above(low)), corpus.vocabulary) as rest:
+    with cached_corpus(corpus.blocks.map(lambda block: block.rest_above(low)), corpus.vocabulary) as rest:
         for model, count in product(models, counts):
             began, runs = time.perf_counter(), []
             for seed in range(settings.seed, settings.seed + seeds):
@@ -54,25 +57,25 @@ def compare(
             yield {
                 "model": model,
                 "topics": count,
-                "perplexity": mean_of_known([test.perplexity(topics) for topics in runs]),
-                "coherence": mean_of_known([_coherence(topics, sample, corpus.vocabulary) for topics in runs]),
-                "stability": mean_of_known([likeness(*pair) for pair in combinations(runs, 2)]),
-                "f": mean_of_known([_f_measure(topics, labelled) for topics in runs if labelled]),
+                "perplexity": mean_ignoring_missing([test.perplexity(topics) for topics in runs]),
+                "coherence": mean_ignoring_missing([_coherence(topics, sample, corpus.vocabulary) for topics in runs]),
+                "stability": mean_ignoring_missing([likeness(*pair) for pair in combinations(runs, 2)]),
+                "f": mean_ignoring_missing([_f_measure(topics, labelled) for topics in runs if labelled]),
                 "seconds": round(seconds, 2),
             }
 
 
 def likeness(first: Topics, second: Topics) -> float:
     """The mean Bhattacharyya coefficient of the topics, paired one to one: 1 for the same topics in any order."""
-    alike = overlaps(distributions(first), distributions(second), (len(first), len(second)))
-    return float(alike[pair_up(alike)].sum() / max(np.count_nonzero(first.tokens), np.count_nonzero(second.tokens)))
+    alike = bhattacharyya(distributions(first), distributions(second), (len(first), len(second)))
+    return float(alike[best_pairs(alike)].sum() / max(np.count_nonzero(first.tokens), np.count_nonzero(second.tokens)))
 
 
 def _coherence(topics: Topics, sample: Block, vocabulary: Vocabulary) -> float | None:
-    top_terms = [each.term_numbers for each in describe(topics.counts.matrix(len(topics)).T, vocabulary)]
-    return mean_of_known(coherence(top_terms, sample.documents.bags, len(vocabulary)))
+    top_terms = [each.term_indices for each in describe(topics.counts.to_scipy(len(topics)).T, vocabulary)]
+    return mean_ignoring_missing(coherence(top_terms, sample.documents.bags, len(vocabulary)))
 
 
 def _f_measure(topics: Topics, labelled: Block) -> float | None:
-    found = topics.mixtures(labelled.documents.bags).firsts.astype(np.int64)
+    found = topics.mixtures(labelled.documents.bags).first_indices.astype(np.int64)
     return Contingency.of(labelled.labels, found).measures()["f"] if len(found) else None

@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from sparktopics.kernels.sparse import Integers, Rows
-from sparktopics.model.scoring import Model
-from sparktopics.model.topics import LEAST_WEIGHT, Topics
+from sparktopics.kernels.csr import CSR, Integers
+from sparktopics.stages.model import Model
+from sparktopics.topics.model import LEAST_WEIGHT, Topics
 
 
 class Grouping(NamedTuple):
@@ -36,7 +36,7 @@ def groupings_of(model: Model, clusters: pa.Table, hierarchy: pa.Table) -> list[
         nodes = model.tree.paths[:, level]
         pooled = _pooled(model.topics, nodes[:, None] == np.unique(nodes))
         found.append(Grouping(f"level {level}", f"path[{level}]", pooled, terms, is_level=True))
-        if model.ladder:
+        if model.topic_levels:
             found.append(Grouping(f"level {level}, own model", f"level_classes[{level}]", None, [], is_level=True))
     return found
 
@@ -45,5 +45,5 @@ def _pooled(topics: Topics, weights: Any) -> Topics:
     """Each topic's counts and prior, dealt out to the groups in proportion to `weights` (K x groups)."""
     shares = (weights + 1e-9) / (weights + 1e-9).sum(1, keepdims=True)
     kept = sparse.csr_array(np.where(shares >= LEAST_WEIGHT * shares.max(1, keepdims=True), shares, 0))
-    counts = Rows.of(topics.counts.matrix(len(topics)) @ kept)
+    counts = CSR.from_scipy(topics.counts.to_scipy(len(topics)) @ kept)
     return replace(topics, counts=counts, alpha=(topics.alpha @ shares).astype(np.float32), names=())

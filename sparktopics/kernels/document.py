@@ -6,7 +6,7 @@ With m[k] the document's expected tokens in topic k, a token of term w is shared
 
 The first summand matters only for the few topics that the document uses, so only those are visited. The second does
 not depend on the document: its sum over all topics is tabulated per term. So a token's cost hardly grows with K.
-`Rule` adjusts the formula for each model.
+`EStepParams` adjusts the formula for each model.
 """
 
 from typing import NamedTuple
@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparktopics.kernels.compiling import helper, kernel
-from sparktopics.kernels.lanes import WIDTH, larger, load, pick, spread, store, total
-from sparktopics.kernels.sparse import Floats, Rows
-from sparktopics.kernels.tables import Tables
+from sparktopics.kernels.csr import CSR, Floats
+from sparktopics.kernels.simd import WIDTH, larger, load, pick, spread, store, total
+from sparktopics.kernels.tables import LookupTables
 
 #: The most topics that one document can use.
 MOST_TOPICS = 128
@@ -27,7 +27,7 @@ TERMS_PER_CANDIDATE = 16
 LEAST_LEFT = 0.05
 
 
-class Rule(NamedTuple):
+class EStepParams(NamedTuple):
     """How a document is fitted. With the last four at zero, a step is PLSA's."""
 
     steps: int
@@ -67,10 +67,10 @@ def _aligned(size: int) -> Floats:
 
 
 @kernel
-def scratch_for(bags: Rows, topics: int, most_slots: int) -> Scratch:
+def scratch_for(bags: CSR, topics: int, most_slots: int) -> Scratch:
     terms, slots = WIDTH, most_slots + 1
-    for document in range(len(bags.starts) - 1):
-        terms = max(terms, bags.starts[document + 1] - bags.starts[document] + WIDTH)
+    for document in range(len(bags.indptr) - 1):
+        terms = max(terms, bags.indptr[document + 1] - bags.indptr[document] + WIDTH)
     return Scratch(
         _aligned(topics),
         np.zeros(topics, np.int32),
@@ -90,14 +90,14 @@ def scratch_for(bags: Rows, topics: int, most_slots: int) -> Scratch:
 
 
 @helper
-def _nominate(bags: Rows, document: int, tables: Tables, candidates: int, work: Scratch) -> int:
+def _nominate(bags: CSR, document: int, tables: LookupTables, candidates: int, work: Scratch) -> int:
     """Give slots to the topics that the document's terms vote for most. Returns their number."""
-    votes, starts, topics, shares = work.votes, tables.votes.starts, tables.votes.columns, tables.votes.values
+    votes, starts, topics, shares = work.votes, tables.votes.indptr, tables.votes.indices, tables.votes.data
     for k in range(len(votes)):
         votes[k] = 0
-    first, last = bags.starts[document], bags.starts[document + 1]
+    first, last = bags.indptr[document], bags.indptr[document + 1]
     for entry in range(first, last):
-        term, count = np.uint32(bags.columns[entry]), bags.values[entry]
+        term, count = np.uint32(bags.indices[entry]), bags.data[entry]
         for vote in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
             votes[np.uint32(topics[vote])] += count * shares[vote]
 
@@ -121,9 +121,9 @@ def _nominate(bags: Rows, document: int, tables: Tables, candidates: int, work: 
 
 
 @helper
-def gather(bags: Rows, document: int, tables: Tables, slots: int, prior: float, work: Scratch) -> int:
+def gather(bags: CSR, document: int, tables: LookupTables, slots: int, prior: float, work: Scratch) -> int:
     """Copy phi for the document's terms and the topics in `work.topic` into `work`. Returns the number of chunks."""
-    first, size = bags.starts[document], bags.starts[document + 1] - bags.starts[document]
+    first, size = bags.indptr[document], bags.indptr[document + 1] - bags.indptr[document]
     phi, topic, slot_of, frequent, counts = work.phi, work.topic, work.slot_of, tables.frequent, tables.counts
     chunks, topics = (size + WIDTH - 1) // WIDTH, len(slot_of)
     for k in range(topics):
@@ -136,18 +136,18 @@ def gather(bags: Rows, document: int, tables: Tables, slots: int, prior: float, 
         base = chunk * (slots + 1) * WIDTH
         for lane in range(WIDTH):
             j = chunk * WIDTH + lane
-            term = np.uint32(bags.columns[first + min(j, size - 1)])
-            work.weight[j] = bags.values[first + j] if j < size else 0
+            term = np.uint32(bags.indices[first + min(j, size - 1)])
+            work.weight[j] = bags.data[first + j] if j < size else 0
             work.prior_mass[j], work.sums[lane] = prior * tables.prior_mass[term], tables.smoothing[term]
             work.row[lane] = min(int(term) * topics, len(frequent) - topics)
         for slot in range(slots):
             store(phi, base + slot * WIDTH, pick(frequent, topic[slot], work.row))
         for lane in range(min(WIDTH, size - chunk * WIDTH)):
             if work.row[lane] == len(frequent) - topics:
-                term = np.uint32(bags.columns[first + chunk * WIDTH + lane])
-                for entry in range(np.uint64(counts.starts[term]), np.uint64(counts.starts[term + 1])):
-                    slot = slot_of[np.uint32(counts.columns[entry])]
-                    phi[np.uint64(base + slot * WIDTH + lane)] = counts.values[entry]
+                term = np.uint32(bags.indices[first + chunk * WIDTH + lane])
+                for entry in range(np.uint64(counts.indptr[term]), np.uint64(counts.indptr[term + 1])):
+                    slot = slot_of[np.uint32(counts.indices[entry])]
+                    phi[np.uint64(base + slot * WIDTH + lane)] = counts.data[entry]
         smoothing = load(work.sums, 0)
         for slot in range(slots):
             at, floor = base + slot * WIDTH, tables.floor[np.uint32(topic[slot])]
@@ -202,7 +202,7 @@ def drop_negligible(alive: int, negligible: float, work: Scratch) -> int:
 
 
 @helper
-def fit(bags: Rows, document: int, tables: Tables, rule: Rule, work: Scratch) -> tuple[int, int]:
+def fit(bags: CSR, document: int, tables: LookupTables, rule: EStepParams, work: Scratch) -> tuple[int, int]:
     """Returns the number of slots, and how many of them are left in `work.live`."""
     alive = slots = _nominate(bags, document, tables, rule.candidates, work)
     chunks = gather(bags, document, tables, slots, rule.prior, work)

@@ -6,25 +6,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparktopics.kernels.compiling import helper, kernel
+from sparktopics.kernels.csr import CSR, Integers
 from sparktopics.kernels.document import (
     MOST_TOPICS,
     TERMS_PER_CANDIDATE,
-    Rule,
+    EStepParams,
     Scratch,
     fit,
     gather,
     scratch_for,
     step,
 )
-from sparktopics.kernels.lanes import WIDTH, load, lowest_bit, reaching_one, spread, store, total
-from sparktopics.kernels.sparse import Integers, Rows
-from sparktopics.kernels.tables import Tables
+from sparktopics.kernels.simd import WIDTH, load, lowest_bit, reaching_one, spread, store, total
+from sparktopics.kernels.tables import LookupTables
 
 #: Statistics are whole numbers of 1/UNIT token. Their sums are exact, so no order of adding can change them.
 UNIT = 64
 
 
-class Tally(NamedTuple):
+class Accumulators(NamedTuple):
     """Where the E-step adds its statistics, in UNITs."""
 
     frequent: Integers  # H x K: tokens of the first H terms that a topic won by its weight in the document
@@ -35,12 +35,19 @@ class Tally(NamedTuple):
 
 @helper
 def _add_document(
-    bags: Rows, document: int, tables: Tables, slots: int, alive: int, work: Scratch, tally: Tally, filled: int
+    bags: CSR,
+    document: int,
+    tables: LookupTables,
+    slots: int,
+    alive: int,
+    work: Scratch,
+    tally: Accumulators,
+    filled: int,
 ) -> int:
-    first, size = bags.starts[document], bags.starts[document + 1] - bags.starts[document]
+    first, size = bags.indptr[document], bags.indptr[document + 1] - bags.indptr[document]
     for j in range(size):
         units = work.weight[j] * work.prior_mass[j] * work.inverse[j] * UNIT
-        tally.by_prior[np.uint32(bags.columns[first + j])] += np.int64(units + 0.5)
+        tally.by_prior[np.uint32(bags.indices[first + j])] += np.int64(units + 0.5)
     for i in range(alive):
         slot = work.live[i]
         k, by_prior = np.uint32(work.topic[slot]), spread(0)
@@ -54,7 +61,7 @@ def _add_document(
             while lanes:
                 lane = np.uint64(lowest_bit(lanes))
                 lanes &= lanes - 1
-                term, won = np.uint32(bags.columns[np.uint64(first + j) + lane]), np.int64(work.sums[lane])
+                term, won = np.uint32(bags.indices[np.uint64(first + j) + lane]), np.int64(work.sums[lane])
                 if term < len(tally.frequent):
                     tally.frequent[term, k] += won
                 else:
@@ -70,28 +77,30 @@ def _add_document(
 
 
 @kernel
-def add_statistics(bags: Rows, start: int, tables: Tables, rule: Rule, tally: Tally, filled: int) -> tuple[int, int]:
+def add_statistics(
+    bags: CSR, start: int, tables: LookupTables, rule: EStepParams, tally: Accumulators, filled: int
+) -> tuple[int, int]:
     """Add the documents from `start` on, up to one that might overfill `tally.rare`.
 
     Its first `filled` rows are taken. Returns that document, and how many rows are taken then.
     """
     most = min(len(tables.alpha), MOST_TOPICS)
     work = scratch_for(bags, len(tables.alpha), most)
-    for document in range(start, len(bags.starts) - 1):
-        size = bags.starts[document + 1] - bags.starts[document]
+    for document in range(start, len(bags.indptr) - 1):
+        size = bags.indptr[document + 1] - bags.indptr[document]
         if filled + size * most > len(tally.rare):
             return document, filled
         slots, alive = fit(bags, document, tables, rule, work)
         filled = _add_document(bags, document, tables, slots, alive, work, tally, filled)
-    return len(bags.starts) - 1, filled
+    return len(bags.indptr) - 1, filled
 
 
 @kernel
-def infer(bags: Rows, tables: Tables, rule: Rule) -> Rows:
+def infer(bags: CSR, tables: LookupTables, rule: EStepParams) -> CSR:
     """Each document's expected tokens per topic (D x K)."""
-    documents, topics = len(bags.starts) - 1, len(tables.alpha)
+    documents, topics = len(bags.indptr) - 1, len(tables.alpha)
     work, starts = scratch_for(bags, topics, min(topics, MOST_TOPICS)), np.zeros(documents + 1, np.int64)
-    room = documents * min(rule.candidates, topics) + len(bags.columns) // TERMS_PER_CANDIDATE
+    room = documents * min(rule.candidates, topics) + len(bags.indices) // TERMS_PER_CANDIDATE
     columns, values, filled = np.empty(room, np.int32), np.empty(room, np.float32), 0
     for document in range(documents):
         _, alive = fit(bags, document, tables, rule, work)
@@ -99,25 +108,25 @@ def infer(bags: Rows, tables: Tables, rule: Rule) -> Rows:
             columns[filled], values[filled] = work.topic[work.live[i]], work.tokens[work.live[i]]
             filled += 1
         starts[document + 1] = filled
-    return Rows(starts, columns[:filled], values[:filled])
+    return CSR(starts, columns[:filled], values[:filled])
 
 
 @kernel
-def log_likelihoods(bags: Rows, inferred: Rows, tables: Tables) -> NDArray[np.float64]:
+def log_likelihoods(bags: CSR, inferred: CSR, tables: LookupTables) -> NDArray[np.float64]:
     """Each document's sum of ln p(w | d) over its tokens, where p(k | d) ∝ inferred[d, k] + alpha[k]."""
-    result, most, concentration = np.zeros(len(bags.starts) - 1), 0, 0.0
+    result, most, concentration = np.zeros(len(bags.indptr) - 1), 0, 0.0
     for document in range(len(result)):
-        most = max(most, inferred.starts[document + 1] - inferred.starts[document])
+        most = max(most, inferred.indptr[document + 1] - inferred.indptr[document])
     work = scratch_for(bags, len(tables.alpha), most)
     for alpha in tables.alpha:
         concentration += alpha
     for document in range(len(result)):
-        first, slots = inferred.starts[document], inferred.starts[document + 1] - inferred.starts[document]
+        first, slots = inferred.indptr[document], inferred.indptr[document + 1] - inferred.indptr[document]
         tokens = concentration
         for slot in range(slots):
-            work.topic[slot], work.tokens[slot] = inferred.columns[first + slot], inferred.values[first + slot]
+            work.topic[slot], work.tokens[slot] = inferred.indices[first + slot], inferred.data[first + slot]
             tokens += work.tokens[slot]
         step(gather(bags, document, tables, slots, 1.0, work), slots, slots, 0.0, 0.0, 0.0, work)
-        for j in range(bags.starts[document + 1] - bags.starts[document]):
+        for j in range(bags.indptr[document + 1] - bags.indptr[document]):
             result[document] -= work.weight[j] * np.log(work.inverse[j] * tokens)
     return result

@@ -11,29 +11,29 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from sparktopics.arrow import numbers
+from sparktopics.arrow import to_numpy
 from sparktopics.errors import LibraryError
-from sparktopics.kernels.sparse import Floats, Rows
+from sparktopics.kernels.csr import CSR, Floats
 from sparktopics.library.layout import json_bytes, parquet_bytes, parse_parquet, part_name
 from sparktopics.library.reading import Library
-from sparktopics.model.clusters import ClusterRule
-from sparktopics.model.identity import Ids
-from sparktopics.model.ladder import Ladder
-from sparktopics.model.neighbours import UNRECOGNISABLE, Reference
-from sparktopics.model.origins import Origins
-from sparktopics.model.scoring import Model
-from sparktopics.model.space import TopicSpace
-from sparktopics.model.strays import Scale, StrayRule
-from sparktopics.model.topics import Topics, smoothing_for
-from sparktopics.model.tree import Tree
-from sparktopics.model.vocabulary import Phrase, Vocabulary
-from sparktopics.model.witnesses import NOBODY, Witnesses
-from sparktopics.model.zone_rules import Gamma, ZoneClusterRule, ZoneStrayRule
-from sparktopics.model.zones import Zones
 from sparktopics.progress import log
+from sparktopics.stages.clusters.by_terms import ClusterRule
+from sparktopics.stages.hierarchy.bag_of_topics import TopicLevels
+from sparktopics.stages.hierarchy.tree import Tree
+from sparktopics.stages.model import Model
+from sparktopics.stages.shared.reference import UNRECOGNISABLE, Reference
+from sparktopics.stages.strays.score import Scale, StrayRule
+from sparktopics.stages.zones.cuts import Zones
+from sparktopics.stages.zones.gamma import Gamma, ZoneClusterRule, ZoneStrayRule
 from sparktopics.storage.location import Location
 from sparktopics.text.analyser import Analyser
 from sparktopics.text.languages import LANGUAGES
+from sparktopics.topics.centroids import TopicCentroids
+from sparktopics.topics.ids import Ids
+from sparktopics.topics.model import Topics, smoothing_for
+from sparktopics.topics.origins import Origins
+from sparktopics.topics.vocabulary import Phrase, Vocabulary
+from sparktopics.topics.witnesses import NOBODY, Witnesses
 
 _WEIGHTS_PER_FILE = 2**24
 _ORIGINS = ("node", "cluster")
@@ -51,7 +51,8 @@ class StoredModel(NamedTuple):
 def write_model(version: Location, stored: StoredModel) -> dict[str, str]:
     """Returns each file's SHA-256."""
     origins = {
-        f"{name}_origins/{part_name()}": Rows.of(each) for name, each in zip(_ORIGINS, stored.origins, strict=True)
+        f"{name}_origins/{part_name()}": CSR.from_scipy(each)
+        for name, each in zip(_ORIGINS, stored.origins, strict=True)
     }
     others = reference_files(stored.model) | witness_files(stored.witnesses)
     others |= {name: _matrix_bytes(rows) for name, rows in origins.items()}
@@ -99,7 +100,7 @@ def read_witnesses(library: Library) -> Witnesses | None:
     if not has_witnesses(library):
         return None
     lists = parse_parquet(_read(library, _WITNESSES))["texts"].combine_chunks()
-    return Witnesses(numbers(lists.values).reshape(len(lists), -1))
+    return Witnesses(to_numpy(lists.values).reshape(len(lists), -1))
 
 
 def read_origins(library: Library) -> Origins:
@@ -107,10 +108,10 @@ def read_origins(library: Library) -> Origins:
     if not has_witnesses(library):
         return Origins.of(library.model)
     matrices = (rows_in(parse_parquet(_read(library, f"{name}_origins/{part_name()}"))) for name in _ORIGINS)
-    return Origins(*(rows.matrix(len(ids)) for rows, ids in zip(matrices, library.model.ids, strict=True)))
+    return Origins(*(rows.to_scipy(len(ids)) for rows, ids in zip(matrices, library.model.ids, strict=True)))
 
 
-def _matrix_bytes(rows: Rows) -> bytes:
+def _matrix_bytes(rows: CSR) -> bytes:
     return parquet_bytes(rows_table(rows), use_dictionary=["columns.list.element"])
 
 
@@ -133,7 +134,7 @@ def _files(model: Model) -> Iterator[tuple[str, bytes]]:
         "is_background": model.tree.is_background.tolist(),
         "analyser": text_rules,
     }
-    matrices = {"counts": topics.counts, "topic_centroids": model.space.sums}
+    matrices = {"counts": topics.counts, "topic_centroids": model.centroids.sums}
     if isinstance(strays := model.strays, StrayRule):
         facts["strays"] = {"scales": [scale._asdict() for scale in strays.scales], "threshold": strays.threshold}
     if isinstance(clusters := model.clusters, ClusterRule):
@@ -141,10 +142,10 @@ def _files(model: Model) -> Iterator[tuple[str, bytes]]:
     else:
         facts["zone_clusters"] = {"treatment": clusters.treatment, "owners": clusters.owners.tolist()}
         yield f"cluster_centres/{part_name()}", parquet_bytes(pa.table({"weights": _dense_lists(clusters.centres)}))
-    if model.tree.fields:
-        matrices["field_weights"] = model.tree.fields
-    if model.ladder:
-        uppers = model.ladder.models[1:]
+    if model.tree.top_weights:
+        matrices["field_weights"] = model.tree.top_weights
+    if model.topic_levels:
+        uppers = model.topic_levels.models[1:]
         facts["ladder"] = [{"alpha": each.alpha.tolist(), "smoothing": each.smoothing.tolist()} for each in uppers]
         matrices |= {f"ladder_{number}": each.counts for number, each in enumerate(uppers)}
     yield "model.json", json_bytes(facts)
@@ -167,13 +168,13 @@ def _files(model: Model) -> Iterator[tuple[str, bytes]]:
         yield f"terms/{part_name(number)}", parquet_bytes(table, use_dictionary=False)
 
 
-def rows_table(rows: Rows) -> pa.Table:
-    return pa.table({"columns": _lists(rows.starts, rows.columns), "values": _lists(rows.starts, rows.values)})
+def rows_table(rows: CSR) -> pa.Table:
+    return pa.table({"columns": _lists(rows.indptr, rows.indices), "values": _lists(rows.indptr, rows.data)})
 
 
-def rows_in(table: pa.Table) -> Rows:
+def rows_in(table: pa.Table) -> CSR:
     columns, values = (table[name].combine_chunks() for name in ("columns", "values"))
-    return Rows(numbers(columns.offsets).astype(np.int64), numbers(columns.values), numbers(values.values))
+    return CSR(to_numpy(columns.offsets).astype(np.int64), to_numpy(columns.values), to_numpy(values.values))
 
 
 def _lists(starts: NDArray[Any], values: NDArray[Any]) -> pa.Array:
@@ -204,12 +205,12 @@ def read_model(folder: Location, checksums: Mapping[str, str]) -> Model:
         parsed = parse_parquet(read(f"{name}/{part_name()}"))
         return {column: parsed[column].combine_chunks() for column in parsed.column_names}
 
-    def matrix(name: str) -> Rows:
+    def matrix(name: str) -> CSR:
         return rows_in(parse_parquet(read(f"{name}/{part_name()}")))
 
     def dense(name: str) -> Floats:
         weights = table(name)["weights"]
-        return numbers(weights.values).reshape(len(weights), -1)
+        return to_numpy(weights.values).reshape(len(weights), -1)
 
     def stray_rule() -> StrayRule | ZoneStrayRule:
         if (stored := facts["strays"]) == "zones":
@@ -219,7 +220,7 @@ def read_model(folder: Location, checksums: Mapping[str, str]) -> Model:
             return StrayRule(
                 [Scale(None, stored["log_lengths"], stored["centres"], spreads)], stored["threshold"], None
             )
-        keys, trust, *others = map(numbers, table("reference").values())
+        keys, trust, *others = map(to_numpy, table("reference").values())
         # Before format 4, a reference document was known only by its exact terms.
         own_dots, text_keys = others or (np.full(len(keys), UNRECOGNISABLE), np.full(len(keys), NOBODY))
         reference = Reference(matrix("reference_vectors"), keys, trust, own_dots, text_keys)
@@ -235,8 +236,8 @@ def read_model(folder: Location, checksums: Mapping[str, str]) -> Model:
     vocabulary = Vocabulary(
         terms["term"].to_pylist(),
         terms["display"].to_pylist(),
-        numbers(terms["documents"]),
-        numbers(terms["tokens"]),
+        to_numpy(terms["documents"]),
+        to_numpy(terms["tokens"]),
         facts["too_common"],
         facts["documents"],
         tuple(Phrase(tuple(members), *rest) for members, *rest in facts.get("phrases", ())),
@@ -257,14 +258,14 @@ def read_model(folder: Location, checksums: Mapping[str, str]) -> Model:
         facts["analyser"] and _analyser(facts["analyser"], vocabulary),
         vocabulary,
         topics,
-        TopicSpace(matrix("topic_centroids"), len(alpha)),
+        TopicCentroids(matrix("topic_centroids"), len(alpha)),
         zones,
         stray_rule(),
         clusters,
         tree,
         tuple(facts.get("languages", range(len(LANGUAGES)))),
         ids,
-        Ladder((topics, *uppers)) if "ladder" in facts else None,
+        TopicLevels((topics, *uppers)) if "ladder" in facts else None,
     )
 
 

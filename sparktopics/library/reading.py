@@ -19,7 +19,7 @@ from sparktopics.storage.location import Location
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
 
-    from sparktopics.model.scoring import Model
+    from sparktopics.stages.model import Model
 
 
 def current_commit(root: Location) -> Commit:
@@ -149,7 +149,7 @@ class Library:
 
     def pyldavis_inputs(self) -> dict[str, Any]:
         """For `pyLDAvis.prepare(**inputs)`, which then numbers the topics by their ids."""
-        from sparktopics.model.ldavis import ldavis_inputs
+        from sparktopics.library.ldavis import ldavis_inputs
 
         return ldavis_inputs(self.model)
 

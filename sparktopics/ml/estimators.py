@@ -7,18 +7,18 @@ from pyspark.ml import Estimator
 from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame
 
+from sparktopics.config.limits import MAX_TOPICS
+from sparktopics.config.sources import validate
 from sparktopics.corpus.vectors import vector_corpus
 from sparktopics.errors import SettingsError
-from sparktopics.layers import validate
-from sparktopics.limits import MAX_TOPICS
 from sparktopics.ml.models import LDAModel
 from sparktopics.ml.params import TopicParams, setter
 from sparktopics.ml.priors import priors_of
-from sparktopics.model.priors import Priors
 from sparktopics.progress import Progress, log
 from sparktopics.spark.executors import check_executors
 from sparktopics.spark.failures import explained_failures
 from sparktopics.spark.session import check_classic
+from sparktopics.topics.priors import Priors
 from sparktopics.training.loop import train
 
 

@@ -13,16 +13,16 @@ from pyspark.ml.util import DefaultParamsReader, DefaultParamsWriter, MLReadable
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from sparktopics.corpus.features import Features, unwrapped
+from sparktopics.corpus.features import Features, vector_struct
 from sparktopics.errors import InputError, SettingsError
 from sparktopics.ml.params import TopicParams
 from sparktopics.ml.priors import fixed_concentration
 from sparktopics.ml.saving import read_topics, write_topics
-from sparktopics.model.measures import Completion
-from sparktopics.model.topics import Topics
 from sparktopics.spark.failures import explained_failures
-from sparktopics.spark.session import any_session
+from sparktopics.spark.session import get_or_start_session
 from sparktopics.storage.hadoop import locate
+from sparktopics.topics.metrics import DocumentCompletion
+from sparktopics.topics.model import Topics
 
 
 class LDAModel(Model, TopicParams, MLReadable["LDAModel"], MLWritable):
@@ -63,7 +63,9 @@ class LDAModel(Model, TopicParams, MLReadable["LDAModel"], MLWritable):
             (topic, self._features.indices[terms].tolist(), weights.tolist())
             for topic, (terms, weights) in enumerate(self._topics.top_terms(maxTermsPerTopic))
         ]
-        return any_session().createDataFrame(rows, "topic int, termIndices array<int>, termWeights array<double>")
+        return get_or_start_session().createDataFrame(
+            rows, "topic int, termIndices array<int>, termWeights array<double>"
+        )
 
     def logPerplexity(self, dataset: DataFrame) -> float:
         """Minus the mean of ln p(w | d) over half of each document's tokens, given the other half."""
@@ -80,11 +82,11 @@ class LDAModel(Model, TopicParams, MLReadable["LDAModel"], MLWritable):
 
         def judge(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
             for batch in batches:
-                halves = Completion.of(bags := features.bags(batch["vector"]), seed=0)
-                sums = halves.log_likelihoods(topics).sum(), halves.unseen.sums().sum(), bags.sums().sum()
+                halves = DocumentCompletion.split(bags := features.bags(batch["vector"]), seed=0)
+                sums = halves.log_likelihoods(topics).sum(), halves.unseen.row_sums().sum(), bags.row_sums().sum()
                 yield pa.record_batch([[each] for each in sums], ["likelihood", "unseen", "tokens"])
 
-        vectors = dataset.select(unwrapped(dataset, self.getFeaturesCol(), features.size).alias("vector"))
+        vectors = dataset.select(vector_struct(dataset, self.getFeaturesCol(), features.size).alias("vector"))
         sums = vectors.mapInArrow(judge, "likelihood double, unseen double, tokens double")
         ((likelihood, unseen, tokens),) = sums.groupBy().sum().collect()
         if not unseen:
@@ -101,7 +103,7 @@ class LDAModel(Model, TopicParams, MLReadable["LDAModel"], MLWritable):
             return pd.Series(list(topics.distributions(features.bags(batch.to_struct_array()))))
 
         function: Any = F.pandas_udf(distributions, "array<double>")  # type: ignore[call-overload]
-        vectors = array_to_vector(function(unwrapped(dataset, self.getFeaturesCol(), features.size)))
+        vectors = array_to_vector(function(vector_struct(dataset, self.getFeaturesCol(), features.size)))
         # Later stages, such as VectorAssembler, read the vectors' size from the metadata.
         return dataset.select("*", vectors.alias(name, metadata={"ml_attr": {"num_attrs": len(topics)}}))
 

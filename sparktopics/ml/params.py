@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from pyspark.ml.clustering import _LDAParams
 
-from sparktopics.settings import TrainingSettings
+from sparktopics.config.settings import TrainingSettings
 
 Holder = TypeVar("Holder", bound="TopicParams")
 

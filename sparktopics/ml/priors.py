@@ -4,7 +4,7 @@ import numpy as np
 
 from sparktopics.errors import SettingsError
 from sparktopics.ml.params import TopicParams
-from sparktopics.model.priors import Priors
+from sparktopics.topics.priors import Priors
 
 _AUTOMATIC = -1
 #: The kernels need priors above 0, which MLlib's online optimizer allows.

@@ -11,8 +11,8 @@ from sparktopics.corpus.features import Features
 from sparktopics.errors import LibraryError
 from sparktopics.library.layout import json_bytes, parquet_bytes, parse_parquet, part_name
 from sparktopics.library.model_files import checked, rows_in, rows_table
-from sparktopics.model.topics import Topics
 from sparktopics.storage.location import Location
+from sparktopics.topics.model import Topics
 
 _FORMAT_VERSION = 2
 

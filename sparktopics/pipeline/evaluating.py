@@ -7,25 +7,25 @@ import numpy as np
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from sparktopics.corpus.classes import find_classes
-from sparktopics.corpus.columns import Wanted, columns_in_use
-from sparktopics.corpus.partitioning import content_hash, count_unique_ids, spread_out
+from sparktopics.config.settings import Settings
+from sparktopics.config.sources import FlatSettings
+from sparktopics.corpus.columns import ColumnSpec, columns_in_use
+from sparktopics.corpus.expert_labels import find_classes
+from sparktopics.corpus.partitioning import content_hash, count_unique_ids, partition_documents
 from sparktopics.corpus.placing import check_content, place_blocks
 from sparktopics.corpus.tokenising import tokenise
 from sparktopics.errors import InputError, SettingsError
 from sparktopics.evaluation.agreement import Contingency
-from sparktopics.evaluation.fit import measure_fit
+from sparktopics.evaluation.corpus_metrics import measure_fit
 from sparktopics.evaluation.groupings import Grouping, groupings_of
 from sparktopics.evaluation.results import Evaluation
-from sparktopics.layers import Layer
 from sparktopics.library.frames import published_table
 from sparktopics.library.reading import Library
-from sparktopics.model.measures import mean_of_known
 from sparktopics.pipeline.sources import Source, columns_of, open_source, reading_settings
 from sparktopics.progress import Progress
-from sparktopics.settings import Settings
 from sparktopics.spark.failures import explained_failures
 from sparktopics.spark.scopes import broadcast, cached
+from sparktopics.topics.metrics import mean_ignoring_missing
 
 STAGES = ("read", "measure")
 
@@ -37,14 +37,14 @@ def evaluate(
     truth: Source,
     label_column: str,
     parent_column: str | None,
-    given: Layer,
+    given: FlatSettings,
     progress: Progress,
 ) -> Evaluation:
     """Documents that come with their text are placed by the model. Without it, they are looked up by id."""
     settings = reading_settings(library, given, "evaluating")
     if not label_column:
         raise SettingsError("Evaluating needs a column of expert classes: name it with --label-column.")
-    classes = [Wanted("label", label_column), *([Wanted("parent", parent_column)] if parent_column else [])]
+    classes = [ColumnSpec("label", label_column), *([ColumnSpec("parent", parent_column)] if parent_column else [])]
     with progress.stage("read"):
         key, *content = columns_in_use(settings)
         present = {name.lower() for name in columns_of(spark, truth)}
@@ -93,7 +93,7 @@ def _by_text(trial: _Trial, library: Library, settings: Settings) -> _Measured:
     known = published.select("content_hash", F.lit(True).alias("is_indexed")).distinct()
     marked = documents.withColumn("content_hash", content_hash()).join(known, "content_hash", "left")
     with cached(marked.fillna(False, "is_indexed")) as marked:
-        spread = spread_out(marked, settings)
+        spread = partition_documents(marked, settings)
         with (
             cached(tokenise(spread.rows, model.analyser)) as tokenised,
             broadcast(documents.sparkSession.sparkContext, model) as shared,
@@ -112,7 +112,7 @@ def _by_id(trial: _Trial, library: Library, settings: Settings) -> _Measured:
     if found.where("label is not null").isEmpty():
         raise InputError("No labelled id of the truth is in the library, and the truth has no text to place instead.")
     fits: list[dict[str, Any]] = [dict.fromkeys(["perplexity", "unseen_perplexity", "npmi"]) for _ in groupings]
-    fits[0]["npmi"] = mean_of_known(library.topics["coherence"].to_pylist())
+    fits[0]["npmi"] = mean_ignoring_missing(library.topics["coherence"].to_pylist())
     indexed = found.count()
     return (
         {"indexed": indexed, "unseen": 0, "not_in_library": total - indexed},

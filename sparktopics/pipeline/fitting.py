@@ -4,27 +4,28 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sparktopics.config.settings import Settings
 from sparktopics.corpus.blocks import Corpus
+from sparktopics.corpus.fitting_sample import draw_fitting_sample
 from sparktopics.corpus.witnesses import find_witnesses
-from sparktopics.evaluation.drift import Drift
+from sparktopics.incremental.alignment import AlignedTopics, align_groups, align_topics, first_topic_ids
+from sparktopics.incremental.drift import Drift
+from sparktopics.incremental.plan import Plan
 from sparktopics.library.model_files import StoredModel, read_origins
 from sparktopics.library.reading import Library
-from sparktopics.model.measures import Completion
-from sparktopics.model.renewal import Renewal, TopicCount, renew
-from sparktopics.model.scoring import Model
-from sparktopics.pipeline.planning import Plan
-from sparktopics.pipeline.preparing import Prepared
-from sparktopics.pipeline.writing import Tables
+from sparktopics.pipeline.preparing import PreparedCorpus
+from sparktopics.pipeline.writing import LookupTables
 from sparktopics.progress import Progress
-from sparktopics.settings import Settings
-from sparktopics.stages.clustering import fit_clusters
-from sparktopics.stages.hierarchy import fit_hierarchy
-from sparktopics.stages.strays import fit_strays
-from sparktopics.stages.succession import Lineage, first_lineage, trace_groups, trace_topics
-from sparktopics.stages.survey import Survey, take_survey
+from sparktopics.stages.clusters.stage import fit_clusters
+from sparktopics.stages.hierarchy.stage import fit_hierarchy
+from sparktopics.stages.model import Model
+from sparktopics.stages.shared.sample import FittingSample
+from sparktopics.stages.strays.stage import fit_strays
 from sparktopics.stages.topic_table import topics_table
-from sparktopics.training.journal import Journal
-from sparktopics.training.ladder import train_ladder
+from sparktopics.topics.metrics import DocumentCompletion
+from sparktopics.topics.warm_start import TopicCount, WarmStart, warm_start
+from sparktopics.training.bag_of_topics import train_topic_levels
+from sparktopics.training.checkpoint import CheckpointStore
 from sparktopics.training.loop import refit, train
 from sparktopics.training.schedule import automatic_topics, least_topics, start_share
 
@@ -34,31 +35,31 @@ _MEASURED = 3_000
 
 class Fitted(NamedTuple):
     stored: StoredModel
-    tables: Tables
+    tables: LookupTables
     drift: Drift  # none yet, with what the next nights are measured against
     facts: dict[str, Any]  # for the manifest
 
 
 class Request(NamedTuple):
-    ready: Prepared
+    ready: PreparedCorpus
     parent: Library | None
     plan: Plan
     touched: int  # documents added, changed or deleted since the parent's model was trained
     settings: Settings
 
 
-def fit(request: Request, progress: Progress, journal: Journal) -> Fitted:
+def fit(request: Request, progress: Progress, checkpoints: CheckpointStore) -> Fitted:
     ready, parent, plan, _, settings = request
     corpus = ready.corpus
     with progress.stage("train"):
-        lineage, facts = _topics(request, progress, journal / "topics")
+        lineage, facts = _topics(request, progress, checkpoints / "topics")
     topics = lineage.topics
 
     def inherited(*unless_changed: str) -> Any:
-        return None if plan.work == "build" or plan.changed.intersection(unless_changed) else lineage.heritage
+        return None if plan.work == "build" or plan.changed.intersection(unless_changed) else lineage.previous
 
     with progress.stage("survey"):
-        survey, witnesses = take_survey(corpus, topics, settings), find_witnesses(corpus)
+        survey, witnesses = draw_fitting_sample(corpus, topics, settings), find_witnesses(corpus)
     with progress.stage("strays"):
         strays, is_stray = fit_strays(survey, settings)
     with progress.stage("clusters"):
@@ -66,48 +67,48 @@ def fit(request: Request, progress: Progress, journal: Journal) -> Fitted:
     with progress.stage("hierarchy"):
         if parent and settings.levels == "auto" and not plan.changed & {"levels", "topics"}:
             settings = _with_levels_of(parent, settings, len(topics))
-        ladder = train_ladder(corpus, topics, settings, progress, journal)
-        hierarchy = fit_hierarchy(survey, settings, ladder, inherited("hierarchy"))
+        topic_levels = train_topic_levels(corpus, topics, settings, progress, checkpoints)
+        hierarchy = fit_hierarchy(survey, settings, topic_levels, inherited("hierarchy"))
     with progress.stage("zones"):
         next_cluster = parent.manifest["id_counters"]["cluster"] if parent else 0
-        ids, origins, events, counters = trace_groups(
+        ids, origins, events, counters = align_groups(
             lineage, corpus.vocabulary, hierarchy.tree, clustering.rule.topic_shares, next_cluster
         )
         described = topics_table(survey, ids, [hierarchy.descriptions[topic] for topic in range(len(topics))])
-    parts = survey.space, survey.zones, strays, clustering.rule, hierarchy.tree, survey.languages, ids, ladder
+    parts = survey.centroids, survey.zones, strays, clustering.rule, hierarchy.tree, survey.languages, ids, topic_levels
     resolved = {"topics": len(topics), "clusters": len(clustering.rule), "levels": hierarchy.tree.levels}
     facts |= {"resolved": resolved | ready.resolved, "id_counters": counters, "zoning": survey.zones.shape}
-    tables = Tables(described, clustering.table(ids), hierarchy.table(ids), events)
+    tables = LookupTables(described, clustering.table(ids), hierarchy.table(ids), events)
     model = Model(ready.analyser, corpus.vocabulary, topics, *parts)
     facts["reference_documents"] = model.reference.size if model.reference else 0
     return Fitted(StoredModel(model, witnesses, origins), tables, _baseline(survey, ready), facts)
 
 
-def _topics(request: Request, progress: Progress, journal: Journal) -> tuple[Lineage, dict[str, Any]]:
+def _topics(request: Request, progress: Progress, checkpoints: CheckpointStore) -> tuple[AlignedTopics, dict[str, Any]]:
     ready, parent, plan, touched, settings = request
     corpus = ready.corpus
     afresh = automatic_topics(corpus, settings, ready.language_shares) if settings.topics == "auto" else settings.topics
     if not parent:
-        training = train(corpus, afresh, settings, progress, journal)
-        return first_lineage(training.topics), training.facts
+        training = train(corpus, afresh, settings, progress, checkpoints)
+        return first_topic_ids(training.topics), training.facts
 
     former, next_id, least = parent.model, parent.manifest["id_counters"]["node"], least_topics(corpus, settings)
     count = None if settings.topics == "auto" and "topics" not in plan.changed else afresh
     size, start, origins = len(former.topics), None, read_origins(parent)
     if plan.work == "restage":
-        same = Renewal(former.topics, np.arange(size), np.zeros(size, np.bool_))
+        same = WarmStart(former.topics, np.arange(size), np.zeros(size, np.bool_))
         facts = {"converged": parent.manifest["converged"], "history": []}
-        return trace_topics(former.topics, corpus.vocabulary, former, origins, next_id, same), facts
+        return align_topics(former.topics, corpus.vocabulary, former, origins, next_id, same), facts
     if plan.work == "build" or not _can_start_from(former, corpus):
-        training = train(corpus, count or max(size, least), settings, progress, journal)
+        training = train(corpus, count or max(size, least), settings, progress, checkpoints)
     else:
         sample = corpus.sample(start_share(corpus, count or size)).documents
-        start = renew(
+        start = warm_start(
             former.topics, former.vocabulary, sample, corpus.vocabulary, TopicCount(count, least, afresh), settings.seed
         )
         moved = max(touched / corpus.documents, float(np.mean(start.sources < 0)), 1 - len(start.topics) / size)
-        training = refit(corpus, sample, start.topics, moved, settings, progress, journal)
-    return trace_topics(training.topics, corpus.vocabulary, former, origins, next_id, start), training.facts
+        training = refit(corpus, sample, start.topics, moved, settings, progress, checkpoints)
+    return align_topics(training.topics, corpus.vocabulary, former, origins, next_id, start), training.facts
 
 
 def _can_start_from(former: Model, corpus: Corpus) -> bool:
@@ -120,7 +121,9 @@ def _with_levels_of(parent: Library, settings: Settings, topics: int) -> Setting
     return settings.model_copy(update={"levels": levels}) if levels and levels[-1] < topics else settings
 
 
-def _baseline(survey: Survey, ready: Prepared) -> Drift:
-    sample, vocabulary = survey.sample.documents, survey.vocabulary
-    fit = Completion.of(sample.bags.span(0, _MEASURED), seed=0).gain(survey.topics, vocabulary.token_counts)
-    return Drift(ready.spread.documents, fit, float(1 - sample.bags.sums().sum() / sample.token_count.sum()))
+def _baseline(survey: FittingSample, ready: PreparedCorpus) -> Drift:
+    sample, vocabulary = survey.inferred.documents, survey.vocabulary
+    fit = DocumentCompletion.split(sample.bags.slice_rows(0, _MEASURED), seed=0).gain(
+        survey.topics, vocabulary.token_counts
+    )
+    return Drift(ready.spread.documents, fit, float(1 - sample.bags.row_sums().sum() / sample.token_count.sum()))

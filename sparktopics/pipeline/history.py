@@ -5,6 +5,8 @@ from contextlib import suppress
 from pyspark.sql import SparkSession
 
 from sparktopics.errors import DamagedVersion, LibraryError
+from sparktopics.incremental.drift_files import read_drift, write_drift
+from sparktopics.incremental.feed_history import changes_since, feed_back
 from sparktopics.library import layout
 from sparktopics.library.commits import Commit
 from sparktopics.library.frames import published_table
@@ -13,12 +15,10 @@ from sparktopics.library.publishing import drafting
 from sparktopics.library.reading import Library, current_commit, kept_commit
 from sparktopics.library.recovery import recover
 from sparktopics.library.runs import Run, recorded_run
-from sparktopics.library.stored_drift import read_drift, write_drift
-from sparktopics.pipeline.feeds import changes_since, feed_back
 from sparktopics.pipeline.preflight import check_writable
 from sparktopics.pipeline.reporting import last_training, write_report
 from sparktopics.pipeline.scoring import vacant_output
-from sparktopics.pipeline.writing import Tables, comparable, write_version
+from sparktopics.pipeline.writing import LookupTables, comparable, write_version
 from sparktopics.progress import Progress
 from sparktopics.spark.failures import explained_failures
 from sparktopics.storage.hadoop import locate
@@ -54,7 +54,7 @@ def _publish_again(
         with progress.stage("write"):
             documents, count = published_table(spark, old, "documents"), old.manifest["counts"]["documents"]
             feed = feed_back(current, old, documents)
-            written = write_version(draft, former, documents, count, Tables.kept(old, former), progress, feed)
+            written = write_version(draft, former, documents, count, LookupTables.kept(old, former), progress, feed)
             copy_model(old, draft.folder)
         facts = written.over(old.manifest) | {
             "work": "rollback",

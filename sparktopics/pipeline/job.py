@@ -6,20 +6,20 @@ from typing import Any
 
 from pyspark.sql import DataFrame, SparkSession
 
+from sparktopics.config.settings import RunOptions, Settings
 from sparktopics.corpus.export import Export
+from sparktopics.incremental import gate
+from sparktopics.incremental.plan import Plan
 from sparktopics.library.publishing import Draft, drafting
 from sparktopics.library.reading import Library
 from sparktopics.library.runs import Run
-from sparktopics.model.scoring import Model
-from sparktopics.model.witnesses import Witnesses
-from sparktopics.pipeline import gate
-from sparktopics.pipeline.planning import Plan
 from sparktopics.pipeline.reporting import last_training, write_report
 from sparktopics.pipeline.sources import Source, export_of
 from sparktopics.pipeline.writing import Written, comparable
 from sparktopics.progress import Progress, log
-from sparktopics.settings import RunOptions, Settings
 from sparktopics.spark.failures import explained_failures
+from sparktopics.stages.model import Model
+from sparktopics.topics.witnesses import Witnesses
 
 
 @dataclass(frozen=True)

@@ -8,30 +8,30 @@ from typing import Any, NamedTuple
 import numpy as np
 from pyspark.sql import DataFrame
 
+from sparktopics.config.settings import Settings
 from sparktopics.corpus.blocks import Corpus, encoded
-from sparktopics.corpus.classes import find_classes
-from sparktopics.corpus.partitioning import Spread, spread_out
-from sparktopics.corpus.terms import choose_vocabulary
+from sparktopics.corpus.expert_labels import find_classes
+from sparktopics.corpus.partitioning import Partitioned, partition_documents
 from sparktopics.corpus.tokenising import MOST_COPIES, sample_tokens, tokenise
+from sparktopics.corpus.vocabulary import choose_vocabulary
 from sparktopics.errors import InputError
 from sparktopics.library.reading import Library
-from sparktopics.model.phrases import find_phrases
 from sparktopics.progress import Progress
-from sparktopics.settings import Settings
 from sparktopics.spark.executors import check_executors
 from sparktopics.spark.scopes import cached
 from sparktopics.text.analyser import TOOLS, Analyser
+from sparktopics.text.boilerplate import find_boilerplate
 from sparktopics.text.languages import language_groups
-from sparktopics.text.notices import find_notices
 from sparktopics.text.tokens import Tokens
+from sparktopics.topics.phrases import find_phrases
 
 STAGES = ("read", "tokenise", "encode")
 
 
-class Prepared(NamedTuple):
+class PreparedCorpus(NamedTuple):
     corpus: Corpus
     analyser: Analyser | None
-    spread: Spread
+    spread: Partitioned
     tokenised: DataFrame
     digest: int  # of the texts and labels
     language_shares: list[float]
@@ -52,11 +52,11 @@ class _Tokenised(NamedTuple):
 @contextmanager
 def prepared(
     documents: DataFrame, settings: Settings, progress: Progress, kept: Library | None = None
-) -> Iterator[Prepared]:
+) -> Iterator[PreparedCorpus]:
     """From `select_columns`' rows. Text rules and vocabulary are chosen afresh, unless a library's are `kept`."""
     with ExitStack() as scope:
         with progress.stage("read"):
-            spread = spread_out(documents, settings)
+            spread = partition_documents(documents, settings)
             if not spread.documents:
                 raise InputError("There is no usable text: the input has no rows.")
             classes = _classes(documents, settings) if settings.label_column else ()
@@ -78,10 +78,10 @@ def prepared(
         if analyser := tokenised.analyser:
             resolved["language"] = ",".join(language.code for language in analyser.languages) or "none"
         shares = _language_shares(sample)
-        yield Prepared(corpus, analyser, spread, tokenised.blocks, tokenised.digest, shares, resolved)
+        yield PreparedCorpus(corpus, analyser, spread, tokenised.blocks, tokenised.digest, shares, resolved)
 
 
-def _tokenised(spread: Spread, analyser: Analyser | None, settings: Settings, scope: ExitStack) -> _Tokenised:
+def _tokenised(spread: Partitioned, analyser: Analyser | None, settings: Settings, scope: ExitStack) -> _Tokenised:
     if analyser and analyser.tools != TOOLS:
         check_executors(spread.rows.sparkSession, analyser.tools)
     copies = MOST_COPIES if settings.min_df == "auto" else max(MOST_COPIES, settings.min_df)
@@ -89,21 +89,21 @@ def _tokenised(spread: Spread, analyser: Analyser | None, settings: Settings, sc
     return _Tokenised(analyser, blocks, *blocks.groupBy().sum("documents", "tokens", "digest").collect()[0])
 
 
-def _tokenised_afresh(spread: Spread, settings: Settings, scope: ExitStack) -> tuple[_Tokenised, Tokens | None]:
+def _tokenised_afresh(spread: Partitioned, settings: Settings, scope: ExitStack) -> tuple[_Tokenised, Tokens | None]:
     """With a sample, if there is text. Notices show only in tokens, so a corpus that has some is read twice."""
     if settings.tokens_column:
         return _tokenised(spread, None, settings, scope), None
-    analyser = Analyser.standard(settings.language, settings.stop_words, spread.specimens)
+    analyser = Analyser.standard(settings.language, settings.stop_words, spread.language_samples)
     tokenised = _tokenised(spread, analyser, settings, scope)
-    if not (notices := find_notices(sample := tokenised.sample())):
+    if not (boilerplate := find_boilerplate(sample := tokenised.sample())):
         return tokenised, sample
     tokenised.blocks.unpersist()
-    tokenised = _tokenised(spread, replace(analyser, notices=notices), settings, scope)
+    tokenised = _tokenised(spread, replace(analyser, boilerplate=boilerplate), settings, scope)
     return tokenised, tokenised.sample()
 
 
 def _language_shares(sample: Tokens | None) -> list[float]:
-    worded = sample.language[sample.sizes > 0] if sample else np.zeros(0, np.int8)
+    worded = sample.language[sample.lengths > 0] if sample else np.zeros(0, np.int8)
     return [len(rows) / len(worded) for rows in language_groups(worded)] if len(worded) else [1.0]
 
 

@@ -4,20 +4,21 @@ import hashlib
 from contextlib import ExitStack
 
 from sparktopics.corpus.placing import key_schema, place_blocks
-from sparktopics.evaluation.drift import Drift
+from sparktopics.incremental import gate
+from sparktopics.incremental.drift import Drift
+from sparktopics.incremental.drift_files import write_drift
+from sparktopics.incremental.plan import Plan
 from sparktopics.library.layout import json_bytes
 from sparktopics.library.model_files import write_model
 from sparktopics.library.reading import Library
-from sparktopics.library.stored_drift import write_drift
-from sparktopics.pipeline import fitting, gate, preparing
+from sparktopics.pipeline import fitting, preparing
 from sparktopics.pipeline.erasing import without_orphans
 from sparktopics.pipeline.job import Job
-from sparktopics.pipeline.planning import Plan
 from sparktopics.pipeline.writing import write_version
 from sparktopics.spark.scopes import broadcast
-from sparktopics.stages.clustering import check_cluster_count
-from sparktopics.training.journal import Journal
-from sparktopics.training.schedule import resolve_levels
+from sparktopics.stages.clusters.stage import check_cluster_count
+from sparktopics.stages.hierarchy.levels import resolve_levels
+from sparktopics.training.checkpoint import CheckpointStore
 from sparktopics.version import VERSION
 
 
@@ -31,9 +32,9 @@ def rebuild(job: Job, plan: Plan, drift: Drift | None) -> Library:
         if kept:
             resolve_levels(settings, len(kept.model.topics))
         draft = job.begin(scope, plan)
-        journal = Journal(spark, draft.work / _key(job, ready, plan))
+        checkpoints = CheckpointStore(spark, draft.work / _key(job, ready, plan))
         request = fitting.Request(ready, parent, plan, drift.touched if drift else 0, settings)
-        fitted = fitting.fit(request, progress, journal)
+        fitted = fitting.fit(request, progress, checkpoints)
         if drift and plan.trains:
             gate.enforce(gate.of_fit(fitted.drift.fit, drift, plan), job.options.force, progress)
         draft.check_parent()
@@ -53,7 +54,7 @@ def rebuild(job: Job, plan: Plan, drift: Drift | None) -> Library:
         return job.publish(draft, plan, written, stored.model, stored.witnesses, written.over(facts))
 
 
-def _key(job: Job, ready: preparing.Prepared, plan: Plan) -> str:
+def _key(job: Job, ready: preparing.PreparedCorpus, plan: Plan) -> str:
     """Of all that a training's result depends on, besides the parent version."""
     analyser = ready.analyser and [ready.analyser.fingerprint(), ready.analyser.rules]
     facts = [

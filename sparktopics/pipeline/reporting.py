@@ -2,16 +2,16 @@
 
 from typing import Any
 
-from sparktopics.layers import flatten, validate
+from sparktopics.config.sources import flatten, validate
 from sparktopics.library.layout import REPORT
 from sparktopics.library.publishing import Draft
 from sparktopics.library.reading import Library
-from sparktopics.model.scoring import Model
-from sparktopics.model.witnesses import Witnesses
 from sparktopics.pipeline.writing import Written
 from sparktopics.progress import Progress
 from sparktopics.report.page import report_page
 from sparktopics.report.page.content import Version
+from sparktopics.stages.model import Model
+from sparktopics.topics.witnesses import Witnesses
 
 
 def write_report(

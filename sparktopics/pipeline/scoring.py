@@ -2,11 +2,11 @@
 
 from pyspark.sql import DataFrame, SparkSession
 
+from sparktopics.config.sources import FlatSettings
 from sparktopics.corpus.columns import columns_in_use
-from sparktopics.corpus.partitioning import spread_out
+from sparktopics.corpus.partitioning import partition_documents
 from sparktopics.corpus.placing import check_content, place_texts
 from sparktopics.errors import InputError
-from sparktopics.layers import Layer
 from sparktopics.library.reading import Library
 from sparktopics.pipeline.preflight import check_writable
 from sparktopics.pipeline.sources import Source, open_source, reading_settings
@@ -19,18 +19,18 @@ STAGES = ("read", "score")
 
 
 @explained_failures()
-def score(spark: SparkSession, source: Source, library: Library, given: Layer) -> DataFrame:
+def score(spark: SparkSession, source: Source, library: Library, given: FlatSettings) -> DataFrame:
     """The `documents` columns, lazily. The ids are checked at once."""
     settings = reading_settings(library, given, "scoring")
     model = library.model
     check_content(model, settings)
     documents = open_source(spark, source, columns_in_use(settings))
-    return place_texts(spread_out(documents, settings).rows, model.schema, lambda: model)
+    return place_texts(partition_documents(documents, settings).rows, model.schema, lambda: model)
 
 
 @explained_failures()
 def score_to_folder(
-    spark: SparkSession, source: Source, library: str, output: str, given: Layer, progress: Progress
+    spark: SparkSession, source: Source, library: str, output: str, given: FlatSettings, progress: Progress
 ) -> None:
     opened = Library(locate(spark, library))
     folder = vacant_output(spark, output, opened)

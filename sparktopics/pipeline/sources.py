@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from pyspark.sql import DataFrame, SparkSession
 
-from sparktopics.corpus.columns import Wanted, select_columns
+from sparktopics.config.settings import Settings
+from sparktopics.config.sources import FlatSettings, flatten, overlay, validate
+from sparktopics.corpus.columns import ColumnSpec, select_columns
 from sparktopics.corpus.export import Export, find_export
 from sparktopics.corpus.files import column_names, read_documents
 from sparktopics.errors import InputError, SettingsError
-from sparktopics.layers import Layer, flatten, overlay, validate
 from sparktopics.library.reading import Library
 from sparktopics.progress import log
-from sparktopics.settings import Settings
 from sparktopics.spark.executors import check_executors
 
 PathName = str | os.PathLike[str]
@@ -31,14 +31,14 @@ def export_of(spark: SparkSession, source: Source) -> Export:
     return find_export(spark, [os.fspath(name) for name in names])
 
 
-def open_export(spark: SparkSession, source: Source, export: Export, wanted: Sequence[Wanted]) -> DataFrame:
+def open_export(spark: SparkSession, source: Source, export: Export, wanted: Sequence[ColumnSpec]) -> DataFrame:
     check_executors(spark)
     if isinstance(source, DataFrame):
         return select_columns(source, wanted)
     return read_documents(spark, export.files, wanted)
 
 
-def open_source(spark: SparkSession, source: Source, wanted: Sequence[Wanted]) -> DataFrame:
+def open_source(spark: SparkSession, source: Source, wanted: Sequence[ColumnSpec]) -> DataFrame:
     """For jobs that have no quality gate."""
     export = export_of(spark, source)
     if export.unfinished:
@@ -52,7 +52,7 @@ def columns_of(spark: SparkSession, source: Source) -> list[str]:
     return [name for file in export_of(spark, source).files[:1] for name in column_names(file)]
 
 
-def settings_for(library: Library | None, given: Layer) -> Settings:
+def settings_for(library: Library | None, given: FlatSettings) -> Settings:
     """`given`, over the library's stored settings."""
     settings = validate(given)
     if library is None:
@@ -63,7 +63,7 @@ def settings_for(library: Library | None, given: Layer) -> Settings:
         raise SettingsError(f"{error} Settings that are not given come from the library's last run.") from None
 
 
-def reading_settings(library: Library, given: Layer, job: str) -> Settings:
+def reading_settings(library: Library, given: FlatSettings, job: str) -> Settings:
     """For a job that reads documents, but fits nothing."""
     settings = settings_for(library, {"partitions": "auto", "label_column": None, "title_column": None} | given)
     if unused := [name for name in given if name not in _FOR_READING]:

@@ -9,22 +9,22 @@ import numpy as np
 from py4j.protocol import Py4JError
 from pyspark.sql import SparkSession
 
-from sparktopics.kernels.document import Rule
-from sparktopics.kernels.sparse import Rows
+from sparktopics.kernels.csr import CSR
+from sparktopics.kernels.document import EStepParams
 from sparktopics.kernels.witnesses import add_witnesses
-from sparktopics.model import em
-from sparktopics.model.measures import Completion
-from sparktopics.model.neighbours import Reference
-from sparktopics.model.space import Reading
-from sparktopics.model.start import FIRST_BLEND, start_topics
-from sparktopics.model.vocabulary import Vocabulary
-from sparktopics.model.witnesses import Witnesses
 from sparktopics.progress import log
 from sparktopics.spark.session import refuse_connect, running_session, start_session
+from sparktopics.stages.shared.reference import Reference
 from sparktopics.text.analyser import Analyser
+from sparktopics.topics import em
+from sparktopics.topics.inference import InferredBatch
+from sparktopics.topics.initialisation import FIRST_BLEND, initial_topics
+from sparktopics.topics.metrics import DocumentCompletion
+from sparktopics.topics.vocabulary import Vocabulary
+from sparktopics.topics.witnesses import Witnesses
 
 
-def ready_session(spark_settings: Mapping[str, str]) -> SparkSession:
+def get_session(spark_settings: Mapping[str, str]) -> SparkSession:
     """The running session if there is one, which is left as it is."""
     refuse_connect(spark_settings)
     if spark := running_session():
@@ -41,7 +41,7 @@ def ready_session(spark_settings: Mapping[str, str]) -> SparkSession:
 def session_for_command(spark_settings: Mapping[str, str]) -> Iterator[SparkSession]:
     """Stops the session afterwards, unless it was running before."""
     is_ours = running_session() is None
-    spark = ready_session(spark_settings)
+    spark = get_session(spark_settings)
     try:
         yield spark
     finally:
@@ -55,10 +55,10 @@ def compile_kernels() -> None:
     counts = np.ones(2, np.int64)
     vocabulary = Vocabulary(["aa", "bb"], ["aa", "bb"], counts, counts, [], documents=1)
     documents = vocabulary.encode(Analyser(()).analyse(["aa bb"]))
-    topics = start_topics("lda", documents, vocabulary, count=1, seed=0)
-    em.expect([documents.bags], topics, cast(Rule, topics.method.forming), FIRST_BLEND)
-    Completion.of(documents.bags, seed=0).perplexity(topics)
+    topics = initial_topics("lda", documents, vocabulary, count=1, seed=0)
+    em.expect([documents.bags], topics, cast(EStepParams, topics.method.forming), FIRST_BLEND)
+    DocumentCompletion.split(documents.bags, seed=0).perplexity(topics)
     ones, key = np.ones(1, np.float32), np.zeros(1, np.int64)
     add_witnesses(documents.bags, key, Witnesses.none(len(vocabulary)).keys)
-    reference = Reference(Rows.empty(2), np.zeros(1, np.uint64), ones, ones, key)
-    reference.neighbours(Reading.of(documents, vocabulary, topics))
+    reference = Reference(CSR.empty(2), np.zeros(1, np.uint64), ones, ones, key)
+    reference.neighbours(InferredBatch.infer(documents, vocabulary, topics))

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from pyspark.sql import SparkSession
 
+from sparktopics.config.sources import FlatSettings, validate
 from sparktopics.corpus.columns import columns_in_use
 from sparktopics.evaluation.comparison import compare
 from sparktopics.evaluation.results import Tuning
-from sparktopics.layers import Layer, validate
 from sparktopics.pipeline import preparing
 from sparktopics.pipeline.sources import Source, open_source
 from sparktopics.progress import Progress
@@ -23,7 +23,7 @@ def tune(
     models: Sequence[str],
     counts: Sequence[int],
     seeds: int,
-    given: Layer,
+    given: FlatSettings,
     progress: Progress,
 ) -> Tuning:
     settings = validate(given | {"topics": "auto"})

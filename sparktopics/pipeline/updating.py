@@ -6,27 +6,27 @@ from typing import Any
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from sparktopics.corpus.difference import Difference
-from sparktopics.corpus.feeds import feed_between
-from sparktopics.corpus.partitioning import spread_out
+from sparktopics.corpus.partitioning import partition_documents
 from sparktopics.corpus.placing import key_columns, place_texts
-from sparktopics.evaluation.drift import Arrivals, Drift
+from sparktopics.incremental.diff import Diff
+from sparktopics.incremental.drift import Drift, NewDocuments
+from sparktopics.incremental.drift_files import write_drift
+from sparktopics.incremental.feed import feed_between
+from sparktopics.incremental.feed_history import Feed
+from sparktopics.incremental.plan import Plan
 from sparktopics.library.layout import parquet_bytes, part_name
 from sparktopics.library.publishing import Draft
 from sparktopics.library.reading import Library
-from sparktopics.library.stored_drift import write_drift
-from sparktopics.model.scoring import Model
 from sparktopics.pipeline.erasing import carry_model
-from sparktopics.pipeline.feeds import Feed
 from sparktopics.pipeline.job import Job
-from sparktopics.pipeline.planning import Plan
 from sparktopics.pipeline.writing import write_version
 from sparktopics.spark.files import read_files
 from sparktopics.spark.scopes import broadcast, cached
+from sparktopics.stages.model import Model
 
 
 def update(
-    job: Job, parent: Library, plan: Plan, difference: Difference, arrivals: Arrivals | None, drift: Drift, model: Model
+    job: Job, parent: Library, plan: Plan, diff: Diff, new_documents: NewDocuments | None, drift: Drift, model: Model
 ) -> Library:
     """Place the added and changed documents. The others keep their rows.
 
@@ -34,14 +34,14 @@ def update(
     """
     with ExitStack() as scope:
         draft = job.begin(scope, plan)
-        model, witnesses, tables, checksums = carry_model(job, parent, model, difference.texts.gone, draft)
+        model, witnesses, tables, checksums = carry_model(job, parent, model, diff.texts.gone, draft)
         with job.progress.stage("write"):
-            placed = _place(job, parent, difference, arrivals, draft, scope)
-            if difference.texts.has_copies:
-                placed = _as_their_originals(placed, difference.former, model.schema.names)
-            documents = difference.former_rows(are_untouched=True).unionByName(placed)
-            feed = Feed(feed_between(difference.former_rows(are_untouched=False), placed))
-            written = write_version(draft, parent, documents, difference.documents, tables, job.progress, feed)
+            placed = _place(job, parent, diff, new_documents, draft, scope)
+            if diff.texts.has_copies:
+                placed = _as_their_originals(placed, diff.former, model.schema.names)
+            documents = diff.former_rows(are_untouched=True).unionByName(placed)
+            feed = Feed(feed_between(diff.former_rows(are_untouched=False), placed))
+            written = write_version(draft, parent, documents, diff.documents, tables, job.progress, feed)
         facts: dict[str, Any] = parent.manifest | {
             "history": [],
             "resumed_after": None,
@@ -53,19 +53,21 @@ def update(
 
 
 def _place(
-    job: Job, parent: Library, difference: Difference, arrivals: Arrivals | None, draft: Draft, scope: ExitStack
+    job: Job, parent: Library, diff: Diff, new_documents: NewDocuments | None, draft: Draft, scope: ExitStack
 ) -> DataFrame:
     """By the parent's model, as the untouched documents were."""
-    spark, count = job.spark, difference.added + difference.changed
+    spark, count = job.spark, diff.added + diff.changed
     if not count:
-        return difference.former.limit(0)
-    if arrivals and len(arrivals.rows) == count:  # judging the drift has placed them all, so no worker need start
-        names = [*key_columns(arrivals.rows.column_names), *parent.model.schema.names]
+        return diff.former.limit(0)
+    if (
+        new_documents and len(new_documents.rows) == count
+    ):  # judging the drift has placed them all, so no worker need start
+        names = [*key_columns(new_documents.rows.column_names), *parent.model.schema.names]
         file = draft.scratch / part_name()
-        file.write(parquet_bytes(arrivals.rows.select(names).rename_columns(difference.former.columns)))
-        return read_files(spark, [file], difference.former.schema)
+        file.write(parquet_bytes(new_documents.rows.select(names).rename_columns(diff.former.columns)))
+        return read_files(spark, [file], diff.former.schema)
     model = scope.enter_context(broadcast(spark.sparkContext, parent.model))
-    spread = spread_out(difference.arrivals, job.settings, count).rows
+    spread = partition_documents(diff.new_documents, job.settings, count).rows
     return scope.enter_context(cached(place_texts(spread, parent.model.schema, lambda: model.value)))
 
 

@@ -6,19 +6,19 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
-from sparktopics.corpus.feeds import REASONS, first_feed
 from sparktopics.errors import DamagedVersion, SparkTopicsError
+from sparktopics.incremental.feed import REASONS, first_feed
+from sparktopics.incremental.feed_history import Feed, feed_from
 from sparktopics.library.curation import curated, labelled_like, read_labels
 from sparktopics.library.files import sizes_in
 from sparktopics.library.publishing import Draft
 from sparktopics.library.reading import Library
-from sparktopics.model.identity import Event
-from sparktopics.pipeline.feeds import Feed, feed_from
+from sparktopics.pipeline.counts import count_documents
 from sparktopics.progress import Progress
+from sparktopics.report.examples import Examples, find_examples
 from sparktopics.spark.files import read_files
-from sparktopics.stages.census import take_census
-from sparktopics.stages.examples import Examples, find_examples
 from sparktopics.storage.location import Location
+from sparktopics.topics.ids import Event
 
 _HISTORY = pa.schema(
     {
@@ -31,7 +31,7 @@ _HISTORY = pa.schema(
 )
 
 
-class Tables(NamedTuple):
+class LookupTables(NamedTuple):
     """The small tables, before the documents are counted and people's labels are applied."""
 
     topics: pa.Table
@@ -40,14 +40,14 @@ class Tables(NamedTuple):
     events: list[Event]
 
     @staticmethod
-    def kept(library: Library, former: Library | None) -> "Tables":
+    def kept(library: Library, former: Library | None) -> "LookupTables":
         """The library's own, as they would follow `former`'s."""
         then, now = _ids_of(former) if former else {}, _ids_of(library)
         events = [
             Event(*key, "continued" if key in then else "new", [], 1.0 if library is former else None) for key in now
         ]
         events += [Event(*key, "retired", [], None) for key in sorted(set(then) - set(now))]
-        return Tables(library.topics, library.clusters, library.hierarchy, events)
+        return LookupTables(library.topics, library.clusters, library.hierarchy, events)
 
 
 class Written(NamedTuple):
@@ -78,7 +78,7 @@ def write_version(
     parent: Library | None,
     documents: DataFrame,
     count: int,
-    tables: Tables,
+    tables: LookupTables,
     progress: Progress,
     feed: Feed | None = None,
 ) -> Written:
@@ -90,7 +90,7 @@ def write_version(
         progress.warn("The change feed cannot tell which documents have gone, so its readers need a full reload.")
     reasons = dict(map(tuple, _written(feed.rows, draft.folder / "changes").groupBy("reason").count().collect()))
 
-    census, labels = take_census(documents), read_labels(draft.root)
+    census, labels = count_documents(documents), read_labels(draft.root)
     if (written := census.counts["documents"]) != count:
         raise SparkTopicsError(
             f"{written:,} documents were written, but {count:,} were read. Either the input changed during the run, "

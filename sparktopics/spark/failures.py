@@ -12,7 +12,7 @@ from pyspark.sql import functions as F
 
 from sparktopics import errors
 from sparktopics.errors import InputError, SettingsError, SparkTopicsError
-from sparktopics.spark.runtime import too_new
+from sparktopics.spark.runtime import version_conflict_message
 from sparktopics.spark.session import running_session
 
 _OURS = re.compile(r"sparktopics\.errors\.(InputError|SettingsError): (.*?)(?: SQLSTATE: \w+)?$", re.MULTILINE)
@@ -26,7 +26,7 @@ _SHORTEST_SECRET = 8
 _MORE_MEMORY = "Raise spark.driver.memory (spark.executor.memory on a cluster), or --partitions."
 
 
-def raised(kind: type[SparkTopicsError], message: Column) -> Column:
+def failing_column(kind: type[SparkTopicsError], message: Column) -> Column:
     """An expression that fails its job, in the way that this exception would from a Python worker."""
     return F.raise_error(F.concat(F.lit(f"{kind.__module__}.{kind.__name__}: "), message))
 
@@ -53,7 +53,7 @@ def _explained(error: Exception, is_gone: bool) -> SparkTopicsError:
     cause = errors.without_secrets((_CAUSE.findall(text) or [text.strip().partition("\n")[0]])[-1])[:500]
     if ours := _OURS.search(text):
         return getattr(errors, ours[1])(ours[2])
-    if newer := too_new(f"{type(error).__name__}: {text}"):
+    if newer := version_conflict_message(f"{type(error).__name__}: {text}"):
         return SettingsError(f"{newer}\nSpark said: {cause}")
     if is_gone or "SparkContext was shut down" in text:
         return SparkTopicsError(f"Spark stopped, which most often means that it ran out of memory. {_MORE_MEMORY}")

@@ -28,7 +28,7 @@ _JAVA_SIGNS = re.compile(
 _PYTHON_SIGNS = re.compile(r"Pickl(e|ing)Error|No module named '(distutils|typing\.io)|worker exited unexpectedly")
 
 
-def too_new(failure: str) -> str | None:
+def version_conflict_message(failure: str) -> str | None:
     """A sentence that names Java or Python as the cause of `failure`, if it is.
 
     Newer ones often work, so they are not refused beforehand.

@@ -17,7 +17,7 @@ from pyspark.sql import SparkSession
 
 from sparktopics.errors import SettingsError, SparkTopicsError
 from sparktopics.spark.machine import machine_memory
-from sparktopics.spark.runtime import too_new, utf8_locale
+from sparktopics.spark.runtime import utf8_locale, version_conflict_message
 
 _QUIET = {"spark.app.name": "sparktopics", "spark.ui.showConsoleProgress": "false"}
 _LOOPBACK = {"spark.driver.host": "127.0.0.1", "spark.driver.bindAddress": "127.0.0.1", "spark.ui.enabled": "false"}
@@ -67,7 +67,7 @@ def running_session() -> SparkSession | None:
     return SparkSession.builder.getOrCreate() if is_running else None
 
 
-def any_session() -> SparkSession:
+def get_or_start_session() -> SparkSession:
     """A local one is started if none is running."""
     refuse_connect({})
     return running_session() or start_session({})
@@ -88,9 +88,11 @@ def start_session(settings: Mapping[str, str]) -> SparkSession:
             _launch_java(conf)
         return SparkSession.builder.config(conf=conf).getOrCreate()
     except Py4JJavaError as error:
-        raise SettingsError(too_new(str(error)) or f"Spark cannot start: {error.java_exception.getMessage()}") from None
+        raise SettingsError(
+            version_conflict_message(str(error)) or f"Spark cannot start: {error.java_exception.getMessage()}"
+        ) from None
     except PySparkException as error:
-        raise SettingsError(too_new(str(error)) or f"Spark cannot start: {error}") from None
+        raise SettingsError(version_conflict_message(str(error)) or f"Spark cannot start: {error}") from None
 
 
 def _defaults(settings: Mapping[str, str]) -> dict[str, str]:
@@ -124,7 +126,7 @@ def _launch_java(conf: SparkConf) -> None:
             said = "\n".join(line for line in output.read().splitlines() if not line.startswith("\tat "))
             failure = SettingsError if "Master must" in said else SparkTopicsError
             message = f"Spark cannot start. It needs Java 17 or newer, and it said:\n{said[-600:]}"
-            raise (SettingsError(cause) if (cause := too_new(said)) else failure(message)) from None
+            raise (SettingsError(cause) if (cause := version_conflict_message(said)) else failure(message)) from None
         except BaseException:
             starting.add_done_callback(_end_java)
             raise

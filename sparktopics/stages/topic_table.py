@@ -3,17 +3,17 @@
 import numpy as np
 import pyarrow as pa
 
-from sparktopics.model.grouping import group_sums
-from sparktopics.model.identity import Ids
-from sparktopics.model.labels import Description
-from sparktopics.model.measures import coherence
-from sparktopics.stages.survey import Survey
+from sparktopics.stages.shared.sample import FittingSample
 from sparktopics.text.languages import LANGUAGES
+from sparktopics.topics.ids import Ids
+from sparktopics.topics.kmeans import group_sums
+from sparktopics.topics.labels import Description
+from sparktopics.topics.metrics import coherence
 
 
-def topics_table(survey: Survey, ids: Ids, descriptions: list[Description]) -> pa.Table:
-    topics, sample = survey.topics, survey.sample.documents
-    scores = coherence([d.term_numbers for d in descriptions], sample.bags, len(survey.vocabulary))
+def topics_table(survey: FittingSample, ids: Ids, descriptions: list[Description]) -> pa.Table:
+    topics, sample = survey.topics, survey.inferred.documents
+    scores = coherence([d.term_indices for d in descriptions], sample.bags, len(survey.vocabulary))
     known = np.flatnonzero(sample.language >= 0)
     by_language = group_sums(survey.shares[known], sample.language[known].astype(np.int64), len(LANGUAGES)).toarray()
     return pa.table(

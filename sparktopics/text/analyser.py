@@ -11,16 +11,16 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from sparktopics.config.languages import PROFILES
+from sparktopics.config.limits import MAX_DOCUMENT_BYTES
 from sparktopics.errors import InputError, SettingsError
-from sparktopics.kernels.sparse import Integers, ranges, starts_of
-from sparktopics.kernels.splitting import Bytes, split
-from sparktopics.language_table import PROFILES
-from sparktopics.limits import MAX_DOCUMENT_BYTES
-from sparktopics.text.identifying import DEFAULTS, choose_languages, find_languages, leaders
+from sparktopics.kernels.csr import Integers, concat_ranges, offsets_of
+from sparktopics.kernels.tokenize import Bytes, split
+from sparktopics.text.boilerplate import without_boilerplate
+from sparktopics.text.language_id import DEFAULTS, choose_languages, find_languages, leaders
 from sparktopics.text.languages import LANGUAGES, UNDETERMINED
 from sparktopics.text.markup import without_markup
 from sparktopics.text.morphology import PACKS, has_pack
-from sparktopics.text.notices import without_notices
 from sparktopics.text.rules import Language, Word
 from sparktopics.text.tokens import NO_LANGUAGE, Tokens
 from sparktopics.text.words import WordFinder, script_of
@@ -42,14 +42,14 @@ _SPELLING = np.array(
 #: A finder outlives its analyser, of which each Spark task unpickles a new copy.
 _word_finder = lru_cache(maxsize=len(LANGUAGES))(WordFinder)
 #: A text's language is judged by so many bytes from its middle: it may begin with a menu, or a licence in English.
-SPECIMEN = 1_000
+LANGUAGE_SAMPLE_BYTES = 1_000
 
 
 @dataclass(frozen=True)
 class Analyser:
     languages: tuple[Language, ...]  # the first in a script serves it, except in a text that is in a later one
     added_stop_words: tuple[str, ...] = ()  # as the user wrote them
-    notices: tuple[int, ...] = ()  # as `find_notices` gives them
+    boilerplate: tuple[int, ...] = ()  # as `find_boilerplate` gives them
     made_with: dict[str, str] | None = field(default=None, compare=False)  # the fingerprint, if it was stored
 
     @staticmethod
@@ -65,16 +65,16 @@ class Analyser:
     def rules(self) -> dict[str, Any]:
         """As JSON."""
         languages = [each._asdict() | {"stop_words": sorted(each.stop_words)} for each in self.languages]
-        notices = [f"{run:016x}" for run in self.notices]
-        return {"languages": languages, "added_stop_words": self.added_stop_words, "notices": notices}
+        boilerplate = [f"{run:016x}" for run in self.boilerplate]
+        return {"languages": languages, "added_stop_words": self.added_stop_words, "notices": boilerplate}
 
     @staticmethod
     def of(rules: dict[str, Any], made_with: dict[str, str]) -> "Analyser":
         languages = (
             Language(each["code"], frozenset(each["stop_words"]), each["has_pack"]) for each in rules["languages"]
         )
-        notices = tuple(int(run, 16) for run in rules["notices"])
-        return Analyser(tuple(languages), tuple(rules["added_stop_words"]), notices, made_with)
+        boilerplate = tuple(int(run, 16) for run in rules["notices"])
+        return Analyser(tuple(languages), tuple(rules["added_stop_words"]), boilerplate, made_with)
 
     def check_packs(self) -> None:
         for code in (language.code for language in self.languages if language.has_pack):
@@ -110,12 +110,12 @@ class Analyser:
             return _tokens(*_end_to_end(rows), _word_finder(preferred + languages, self.added_stop_words))
 
         if leaders(languages) == list(range(len(languages))) or not len(plain):
-            return without_notices(tokens_of(plain), self.notices)
+            return without_boilerplate(tokens_of(plain), self.boilerplate)
         chosen = choose_languages(_as_written(plain), languages)
         groups = {place: np.flatnonzero(chosen == place) for place in np.unique(chosen).tolist()}
         parts = [tokens_of(plain.take(rows), (languages[place],)) for place, rows in groups.items()]
         tokens = Tokens.stack(parts).take(np.argsort(np.concatenate(list(groups.values()))))
-        return without_notices(tokens, self.notices)
+        return without_boilerplate(tokens, self.boilerplate)
 
 
 def _utf8(texts: Texts) -> pa.Array:
@@ -125,7 +125,7 @@ def _utf8(texts: Texts) -> pa.Array:
     if (longest := max(map(len, encoded), default=0)) > MAX_DOCUMENT_BYTES:
         raise InputError(f"A text may have {MAX_DOCUMENT_BYTES:,} bytes, but one has {longest:,}. Split it.")
     # `pa.array` would import pandas, which takes longer than loading a model.
-    offsets = starts_of(np.array([len(text) for text in encoded], np.int64))
+    offsets = offsets_of(np.array([len(text) for text in encoded], np.int64))
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.large_binary(), len(encoded), buffers)
 
@@ -133,10 +133,10 @@ def _utf8(texts: Texts) -> pa.Array:
 def _as_written(texts: pa.Array) -> Tokens:
     """The tokens of each text's specimen, under no language's rules."""
     data, bounds = _end_to_end(texts)
-    sizes = np.minimum(np.diff(bounds), SPECIMEN)
-    specimens = data[ranges((bounds[:-1] + bounds[1:] - sizes) // 2, sizes)]
-    specimens.flags.writeable = False  # as Arrow's are, or the kernel would compile again
-    return _tokens(specimens, starts_of(sizes), _word_finder((), ()))
+    sizes = np.minimum(np.diff(bounds), LANGUAGE_SAMPLE_BYTES)
+    language_samples = data[concat_ranges((bounds[:-1] + bounds[1:] - sizes) // 2, sizes)]
+    language_samples.flags.writeable = False  # as Arrow's are, or the kernel would compile again
+    return _tokens(language_samples, offsets_of(sizes), _word_finder((), ()))
 
 
 def _end_to_end(texts: pa.Array) -> tuple[Bytes, Integers]:
@@ -151,8 +151,8 @@ def _tokens(data: Bytes, bounds: Integers, finder: WordFinder) -> Tokens:
     numbers: dict[Word, int] = {}
     numbered = np.array([numbers.setdefault(word, len(numbers)) for word in chain.from_iterable(by_piece)], np.int32)
     sizes = np.fromiter(map(len, by_piece), np.int64, len(by_piece))
-    words = numbered[ranges(starts_of(sizes)[pieces], sizes[pieces])]
-    starts = starts_of(sizes[pieces])[starts]
+    words = numbered[concat_ranges(offsets_of(sizes)[pieces], sizes[pieces])]
+    starts = offsets_of(sizes[pieces])[starts]
 
     terms = dict.fromkeys(["", *finder.unwanted_terms], -1)
     skipped = len(terms)

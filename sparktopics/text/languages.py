@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sparktopics.language_table import PROFILES
+from sparktopics.config.languages import PROFILES
 
 #: The values of `language`, by their codes. "und" is BCP 47's "undetermined".
 LANGUAGES = ("und", *PROFILES)
@@ -14,7 +14,7 @@ _OWN_SHARE, _OWN_DOCUMENTS = 0.03, 100
 _UNDETERMINED_SHARE = 0.1
 
 
-def own_languages(language: NDArray[np.int8]) -> list[int]:
+def main_languages(language: NDArray[np.int8]) -> list[int]:
     """From the code of each document's language. The commonest comes first."""
     codes, counts = np.unique(language, return_counts=True)
     least = min(_OWN_SHARE * len(language), _OWN_DOCUMENTS)
@@ -24,5 +24,5 @@ def own_languages(language: NDArray[np.int8]) -> list[int]:
 
 def language_groups(language: NDArray[np.int8]) -> list[NDArray[np.int64]]:
     """The rows of each own language. The commonest also takes the documents that are in none of them."""
-    minor = own_languages(language)[1:]
+    minor = main_languages(language)[1:]
     return [np.flatnonzero(~np.isin(language, minor)), *(np.flatnonzero(language == code) for code in minor)]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import regex
 import Stemmer
 
-from sparktopics.language_table import PROFILES
+from sparktopics.config.languages import PROFILES
 from sparktopics.text.languages import CHINESE, ENGLISH, LANGUAGES, RUSSIAN, UNDETERMINED
 from sparktopics.text.morphology import PACKS, has_pack, japanese_lemmas, korean_lemmas, russian_lemma
 from sparktopics.text.stop_words import folded, stop_words_of
@@ -41,7 +41,7 @@ class Word(NamedTuple):
     is_telltale: bool  # running text in that language is full of such words
 
 
-class Rules(NamedTuple):
+class ScriptRules(NamedTuple):
     segment: Callable[[str], Iterable[str]]  # a run of letters to its words
     analyse: Callable[[str], Word]
 
@@ -115,16 +115,16 @@ def _stemmed(language: Language, word: str) -> Word:
     return Word(term.replace("ı", "i"), word, LANGUAGES.index(code), is_stop_word)
 
 
-def rules_of(language: Language) -> Rules:
+def rules_of(language: Language) -> ScriptRules:
     segment, analyse = {
         "ru": (_unsegmented, _russian),
         "zh": (_chinese_words, _chinese),
         "ja": (japanese_lemmas if language.has_pack else _character_pairs, _segmented),
         "ko": (korean_lemmas if language.has_pack else _unsegmented, _segmented),
     }.get(language.code, (_unsegmented, _stemmed))
-    return Rules(segment, partial(analyse, language))
+    return ScriptRules(segment, partial(analyse, language))
 
 
-def neutral_rules(script: str) -> Rules:
+def neutral_rules(script: str) -> ScriptRules:
     """Whole words, or character pairs where a script leaves no spaces."""
-    return Rules(_character_pairs if script in ("han", "kana", "unspaced") else _unsegmented, _as_written)
+    return ScriptRules(_character_pairs if script in ("han", "kana", "unspaced") else _unsegmented, _as_written)

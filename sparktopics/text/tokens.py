@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from sparktopics.config.limits import MAX_TOKEN_CHARACTERS
 from sparktopics.errors import InputError
-from sparktopics.kernels.sparse import Integers, Rows, count_pairs, ranges, starts_of
-from sparktopics.limits import MAX_TOKEN_CHARACTERS
+from sparktopics.kernels.csr import CSR, Integers, concat_ranges, count_pairs, offsets_of
 
 NO_LANGUAGE = -1
 
@@ -17,7 +17,7 @@ NO_LANGUAGE = -1
 class Tokens(NamedTuple):
     """The numbers hold within the batch only. Several words may share a term."""
 
-    starts: Integers  # D + 1: where each document's tokens start
+    indptr: Integers  # D + 1: where each document's tokens start
     words: NDArray[np.int32]  # each token's word
     follows: NDArray[np.bool_]  # by token: no other word stood between it and the token before
     term_of: NDArray[np.int32]  # by word
@@ -35,32 +35,32 @@ class Tokens(NamedTuple):
             numbers = [words.setdefault(word, len(words)) for word in zip(term_of.tolist(), part.displays, strict=True)]
             renumbered.append(np.array(numbers, np.int32)[part.words])
         sizes, follows, language = map(
-            np.concatenate, zip(*((p.sizes, p.follows, p.language) for p in parts), strict=True)
+            np.concatenate, zip(*((p.lengths, p.follows, p.language) for p in parts), strict=True)
         )
         term_of, displays = np.array([term for term, _ in words], np.int32), [display for _, display in words]
-        return Tokens(starts_of(sizes), np.concatenate(renumbered), follows, term_of, displays, list(terms), language)
+        return Tokens(offsets_of(sizes), np.concatenate(renumbered), follows, term_of, displays, list(terms), language)
 
     @property
-    def sizes(self) -> Integers:
-        return self.starts[1:] - self.starts[:-1]
+    def lengths(self) -> Integers:
+        return self.indptr[1:] - self.indptr[:-1]
 
     @property
-    def owners(self) -> Integers:
+    def row_ids(self) -> Integers:
         """Each token's document."""
-        return np.repeat(np.arange(len(self.language)), self.sizes)
+        return np.repeat(np.arange(len(self.language)), self.lengths)
 
-    def term_counts(self) -> Rows:
+    def term_counts(self) -> CSR:
         """Documents x the batch's terms."""
-        return count_pairs(self.owners, self.term_of[self.words], len(self.language))
+        return count_pairs(self.row_ids, self.term_of[self.words], len(self.language))
 
     def take(self, rows: NDArray[Any]) -> "Tokens":
-        firsts, sizes = self.starts[rows], self.starts[rows + 1] - self.starts[rows]
-        return self._only(ranges(firsts, sizes), starts_of(sizes), self.language[rows])
+        firsts, sizes = self.indptr[rows], self.indptr[rows + 1] - self.indptr[rows]
+        return self._only(concat_ranges(firsts, sizes), offsets_of(sizes), self.language[rows])
 
     def where(self, keep: NDArray[np.bool_]) -> "Tokens":
         kept = np.flatnonzero(keep)
         return self._replace(follows=self.follows & np.roll(keep, 1))._only(
-            kept, np.searchsorted(kept, self.starts), self.language
+            kept, np.searchsorted(kept, self.indptr), self.language
         )
 
     def _only(self, tokens: Integers, starts: Integers, language: NDArray[np.int8]) -> "Tokens":
@@ -73,7 +73,7 @@ class Tokens(NamedTuple):
         )
 
 
-def given_tokens(lists: pa.Array) -> Tokens:
+def tokens_from_lists(lists: pa.Array) -> Tokens:
     """Take lists of strings as they are, less the nulls."""
     flat = lists.flatten()
     starts = np.concatenate([[0], np.cumsum(lists.value_lengths().fill_null(0).to_numpy())])

@@ -5,8 +5,8 @@ from functools import cache, lru_cache
 
 import regex
 
-from sparktopics.language_table import PROFILES
-from sparktopics.text.rules import Language, Rules, Word, neutral_rules, rules_of
+from sparktopics.config.languages import PROFILES
+from sparktopics.text.rules import Language, ScriptRules, Word, neutral_rules, rules_of
 
 #: A longer run of letters is encoded data or a typing accident, not a word.
 LONGEST_WORD = 64
@@ -49,7 +49,9 @@ class WordFinder:
         rules = {script: neutral_rules(script) for script in (*_SPACED, "other", "han", "kana", "unspaced")}
         for language in reversed(languages):
             rules |= dict.fromkeys(PROFILES[language.code].scripts, rules_of(language))
-        self._rules = {script: Rules(segment, _remembering(analyse)) for script, (segment, analyse) in rules.items()}
+        self._rules = {
+            script: ScriptRules(segment, _remembering(analyse)) for script, (segment, analyse) in rules.items()
+        }
         self._remembered = _remembering(self._find)
         self.unwanted_terms = frozenset(word.term for each in added_stop_words for word in self._find(each.lower()))
 

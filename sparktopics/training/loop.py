@@ -7,27 +7,27 @@ from dataclasses import replace
 
 import numpy as np
 
+from sparktopics.config.settings import Settings
 from sparktopics.corpus.blocks import Corpus
-from sparktopics.model import gibbs, variational
-from sparktopics.model.measures import Completion
-from sparktopics.model.methods import Step
-from sparktopics.model.priors import Priors
-from sparktopics.model.start import start_topics
-from sparktopics.model.surplus import find_twins, merged, without_remnants
-from sparktopics.model.topics import Topics
-from sparktopics.model.vocabulary import Documents
 from sparktopics.progress import Progress
-from sparktopics.settings import Settings
 from sparktopics.spark.scopes import cached
-from sparktopics.training.journal import Journal
+from sparktopics.topics import gibbs, vb
+from sparktopics.topics.algorithms import Step
+from sparktopics.topics.duplicates import drop_tiny_topics, find_duplicates, merged
+from sparktopics.topics.initialisation import initial_topics
+from sparktopics.topics.metrics import DocumentCompletion
+from sparktopics.topics.model import Topics
+from sparktopics.topics.priors import Priors
+from sparktopics.topics.vocabulary import Documents
+from sparktopics.training.checkpoint import CheckpointStore
+from sparktopics.training.label_seeds import label_seeds
+from sparktopics.training.memory import check_size
 from sparktopics.training.passes import Chain, Sample
 from sparktopics.training.rounds import Training
 from sparktopics.training.schedule import has_settled, held_out_count, sample_shares, start_share
-from sparktopics.training.seeds import seeds_of
-from sparktopics.training.sizing import check_size
 
 #: The E-steps that keep a state for each document.
-_WITH_STATE = {"lda-vb": variational.advance, "lda-gibbs": gibbs.advance}
+_WITH_STATE = {"lda-vb": vb.advance, "lda-gibbs": gibbs.advance}
 _MOST_REFIT_ROUNDS, _WATCHED = 12, 1_000
 #: On a larger corpus a chain from clusters takes too many sweeps, so it starts from the topics that `lda` forms.
 _MOST_TOKENS_UNFORMED = 1_000_000
@@ -38,12 +38,12 @@ def train(
     count: int,
     settings: Settings,
     progress: Progress,
-    journal: Journal | None = None,
+    checkpoints: CheckpointStore | None = None,
     priors: Priors | None = None,
 ) -> Training:
     """Rounds until held-out perplexity settles, on growing samples if the model has no state; then the closing ones."""
     check_size(corpus, count, settings.model)
-    training = _begin(corpus, count, settings, progress, journal)
+    training = _begin(corpus, count, settings, progress, checkpoints)
     if priors:
         training.topics = priors.applied_to(training.topics)
     if settings.model == "lda-gibbs" and corpus.tokens > _MOST_TOKENS_UNFORMED:
@@ -71,15 +71,15 @@ def refit(
     moved: float,
     settings: Settings,
     progress: Progress,
-    journal: Journal | None = None,
+    checkpoints: CheckpointStore | None = None,
 ) -> Training:
     """A few rounds on every document, from topics that have formed: more, the larger the share that has `moved`.
 
     It has converged if by then the perplexity of a sample has settled, by the test that ends a full training.
     """
     check_size(corpus, len(start), settings.model)
-    watched = Completion.of(sample.bags.span(0, _WATCHED), settings.seed)
-    training = Training(start, None, 0.0, 0, settings, progress, journal, watched=watched)
+    watched = DocumentCompletion.split(sample.bags.slice_rows(0, _WATCHED), settings.seed)
+    training = Training(start, None, 0.0, 0, settings, progress, checkpoints, watched=watched)
     advance, method = _WITH_STATE.get(settings.model), training.method
     rounds = min(math.ceil(_MOST_REFIT_ROUNDS * min(2 * moved, 1)), settings.training.max_rounds - len(method.closing))
     training.rescale(corpus.tokens)
@@ -97,9 +97,9 @@ def refit(
 def _close(training: Training, documents: Sample | Chain, rule: Step) -> None:
     """Twins are judged before the closing rounds train on the held-out documents, and merged after them."""
     held_out = training.held_out
-    heirs = find_twins(training.topics, held_out) if held_out else np.arange(len(training.topics))
+    merged_into = find_duplicates(training.topics, held_out) if held_out else np.arange(len(training.topics))
     training.close(documents, rule)
-    training.topics = without_remnants(merged(training.topics, heirs))
+    training.topics = drop_tiny_topics(merged(training.topics, merged_into))
 
 
 def _grow(training: Training, corpus: Corpus) -> Step:
@@ -112,16 +112,20 @@ def _grow(training: Training, corpus: Corpus) -> Step:
     return rule
 
 
-def _begin(corpus: Corpus, count: int, settings: Settings, progress: Progress, journal: Journal | None) -> Training:
+def _begin(
+    corpus: Corpus, count: int, settings: Settings, progress: Progress, checkpoints: CheckpointStore | None
+) -> Training:
     share = start_share(corpus, count)
     sample = corpus.sample(share)
-    size, held = len(sample.draws), held_out_count(corpus, len(sample.draws))
+    size, held = len(sample.sample_keys), held_out_count(corpus, len(sample.sample_keys))
     rest = sample.take(np.arange(held, size))
-    seeds = seeds_of(corpus, rest, progress)
-    first = start_topics(settings.model, rest.documents, corpus.vocabulary, count, settings.seed, seeds)
-    held_out = Completion.of(sample.documents.bags.span(0, held or size), settings.seed)
-    low = float(sample.draws[held]) if held else 0.0
-    return Training(first, held_out, low, int(np.searchsorted(sample.draws, low)), settings, progress, journal)
+    seeds = label_seeds(corpus, rest, progress)
+    first = initial_topics(settings.model, rest.documents, corpus.vocabulary, count, settings.seed, seeds)
+    held_out = DocumentCompletion.split(sample.documents.bags.slice_rows(0, held or size), settings.seed)
+    low = float(sample.sample_keys[held]) if held else 0.0
+    return Training(
+        first, held_out, low, int(np.searchsorted(sample.sample_keys, low)), settings, progress, checkpoints
+    )
 
 
 @contextmanager
@@ -131,4 +135,4 @@ def _sample_of(corpus: Corpus, share: float) -> Iterator[Sample]:
         yield Sample(corpus.blocks, share, corpus.documents)
     else:
         with cached(corpus.pooled.map(lambda block: block.below(share))) as blocks:
-            yield Sample(blocks, share, blocks.map(lambda block: len(block.draws)).sum())
+            yield Sample(blocks, share, blocks.map(lambda block: len(block.sample_keys)).sum())

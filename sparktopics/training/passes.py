@@ -10,13 +10,13 @@ import numpy as np
 from pyspark import RDD
 
 from sparktopics.corpus.blocks import Block
-from sparktopics.kernels.sparse import Rows
-from sparktopics.model import em
-from sparktopics.model.parts import Part, Turn
-from sparktopics.model.topics import Topics
+from sparktopics.corpus.summing import Sums, added, sum_partitions
+from sparktopics.kernels.csr import CSR
 from sparktopics.spark.scopes import broadcast, cached
-from sparktopics.spark.summing import Sums, added, sum_partitions
 from sparktopics.spark.workers import freeze_imports
+from sparktopics.topics import em
+from sparktopics.topics.model import Topics
+from sparktopics.topics.rounds import PartitionState, RoundParams
 
 #: A lost executor's documents are brought back by replaying at most this many rounds.
 ROUNDS_PER_CHECKPOINT = 16
@@ -29,7 +29,7 @@ class Sample(NamedTuple):
     high: float
     documents: int  # how many those are
 
-    def expect(self, topics: Topics, turn: Turn) -> Sums:
+    def expect(self, topics: Topics, turn: RoundParams) -> Sums:
         blocks, high, _ = self
         with broadcast(blocks.context, topics) as shared:
             return sum_partitions(
@@ -47,7 +47,7 @@ class Chain:
         self,
         blocks: RDD[Block],
         documents: int,
-        advance: Callable[[Iterable[Part], Topics, Turn], Iterator[Any]],
+        advance: Callable[[Iterable[PartitionState], Topics, RoundParams], Iterator[Any]],
     ) -> None:
         self.documents, self._advance = documents, advance
         self._rounds = 0  # since the lineage was cut
@@ -61,7 +61,7 @@ class Chain:
         with self._lineage:
             self._cache.close()
 
-    def expect(self, topics: Topics, turn: Turn) -> Sums:
+    def expect(self, topics: Topics, turn: RoundParams) -> Sums:
         self._rounds += 1
         context, advance = self._items.context, self._advance
         # It stays on the executors for a replay: one that has unpersisted a Python broadcast cannot fetch it again.
@@ -96,22 +96,24 @@ class Chain:
                 self._items = self._lineage.enter_context(cached(parts))
 
 
-def _as_part(blocks: Iterable[Block]) -> list[Part]:
+def _as_part(blocks: Iterable[Block]) -> list[PartitionState]:
     """Batches depend on Spark's settings, so a part is a whole partition."""
     if not (found := list(blocks)):
         return []
-    return [Part(Rows.stack([b.documents.bags for b in found]), np.concatenate([b.draws for b in found]))]
+    return [
+        PartitionState(CSR.stack([b.documents.bags for b in found]), np.concatenate([b.sample_keys for b in found]))
+    ]
 
 
 def _is_part(item: Any) -> bool:
-    return isinstance(item, Part)
+    return isinstance(item, PartitionState)
 
 
-def _packed(part: Part) -> bytes:
-    np.savez(file := io.BytesIO(), *part.bags, part.draws, *part.state)
+def _packed(part: PartitionState) -> bytes:
+    np.savez(file := io.BytesIO(), *part.bags, part.sample_keys, *part.state)
     return file.getvalue()
 
 
-def _unpacked(record: bytes) -> Part:
+def _unpacked(record: bytes) -> PartitionState:
     starts, columns, values, draws, *state = np.load(io.BytesIO(record)).values()
-    return Part(Rows(starts, columns, values), draws, tuple(state))
+    return PartitionState(CSR(starts, columns, values), draws, tuple(state))

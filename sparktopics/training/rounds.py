@@ -1,22 +1,22 @@
 """The EM loop: one round, and rounds until the model has settled."""
 
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
+from sparktopics.config.settings import Settings
+from sparktopics.corpus.summing import Sums
 from sparktopics.errors import SparkTopicsError
-from sparktopics.model import em, variational
-from sparktopics.model.measures import Completion
-from sparktopics.model.methods import Method, Step, method_of
-from sparktopics.model.parts import Turn
-from sparktopics.model.start import FIRST_BLEND
-from sparktopics.model.topics import Topics
 from sparktopics.progress import Progress, Round, log
-from sparktopics.settings import Settings
-from sparktopics.spark.summing import Sums
-from sparktopics.training.journal import Checkpoint, Journal
+from sparktopics.topics import em, vb
+from sparktopics.topics.algorithms import Method, Step, method_of
+from sparktopics.topics.initialisation import FIRST_BLEND
+from sparktopics.topics.metrics import DocumentCompletion
+from sparktopics.topics.model import Topics
+from sparktopics.topics.rounds import RoundParams
+from sparktopics.training.checkpoint import Checkpoint, CheckpointStore
 from sparktopics.training.passes import Chain, Sample
 from sparktopics.training.schedule import has_settled
 
@@ -29,18 +29,18 @@ class Training:
     """A model on its way."""
 
     topics: Topics
-    held_out: Completion | None  # a refit has none, as the present model has seen them
+    held_out: DocumentCompletion | None  # a refit has none, as the present model has seen them
     low: float  # the held-out documents are those with lower draws
     held: int  # how many those are
     settings: Settings
     progress: Progress
-    journal: Journal | None
+    checkpoints: CheckpointStore | None
     history: list[Round] = field(default_factory=list)
     converged: bool = False
-    watched: Completion | None = None  # some of the training documents, by which a refit's progress is judged
+    watched: DocumentCompletion | None = None  # some of the training documents, by which a refit's progress is judged
 
     def __post_init__(self) -> None:
-        self._checkpoint = self.journal and self.journal.read(like=self.topics)
+        self._checkpoint = self.checkpoints and self.checkpoints.read(like=self.topics)
         self._before_last = self.topics
         if self._checkpoint:
             log.info("Resuming from the checkpoint after round %d.", len(self._checkpoint.history))
@@ -50,12 +50,16 @@ class Training:
         return method_of(self.topics.kind, len(self.topics), self.settings.training.effort)
 
     @property
+    def resumed_after(self) -> int | None:
+        return len(self._checkpoint.history) if self._checkpoint else None
+
+    @property
     def facts(self) -> dict[str, Any]:
         """For the manifest."""
         resumed = len(self._checkpoint.history) if self._checkpoint else None
         return {
             "converged": self.converged,
-            "history": [each._asdict() for each in self.history],
+            "history": [asdict(each) for each in self.history],
             "resumed_after": resumed,
         }
 
@@ -66,7 +70,7 @@ class Training:
         began, number = time.perf_counter(), len(self.history) + 1
         blend = FIRST_BLEND if self.held_out and not self.history else start.training_blend()
         salt = int(np.random.default_rng([self.settings.seed, number]).integers(2**62))
-        sums = documents.expect(start, Turn(rule, blend, 0.0 if is_closing else self.low, salt))
+        sums = documents.expect(start, RoundParams(rule, blend, 0.0 if is_closing else self.low, salt))
         if (seen := int(sums[-1][0])) != (expected := documents.documents - (0 if is_closing else self.held)):
             raise SparkTopicsError(
                 f"Round {number} saw {seen:,} documents, but should have seen {expected:,}. Either Spark lost or "
@@ -79,19 +83,19 @@ class Training:
             raise SparkTopicsError(f"Round {number} gave values that are not finite.")
         watched = self.watched.perplexity(self.topics) if self.watched and not is_closing else None
         record = Round(number, seen, perplexity, round(time.perf_counter() - began, 3), bound, watched)
-        self.history.append(record._replace(perplexity=None, bound=None) if is_closing else record)
+        self.history.append(replace(record, perplexity=None, bound=None) if is_closing else record)
         if not is_closing:
             self._save_if_due(documents)
         self._before_last = self.topics
         self.progress.finished_round(self.history[-1])
 
     def _save_if_due(self, documents: Sample | Chain) -> None:
-        journal, latest = self.journal, [self._before_last, self.topics]
+        checkpoints, latest = self.checkpoints, [self._before_last, self.topics]
         if isinstance(documents, Sample):
-            if journal and journal.is_due(SECONDS_PER_CHECKPOINT):
-                journal.write(self.history, latest, None)
-        elif journal and (documents.is_long or journal.is_due(10 * SECONDS_PER_CHECKPOINT)):
-            documents.go_on_from(journal.records(journal.write(self.history, latest, documents.records())))
+            if checkpoints and checkpoints.is_due(SECONDS_PER_CHECKPOINT):
+                checkpoints.write(self.history, latest, None)
+        elif checkpoints and (documents.is_long or checkpoints.is_due(10 * SECONDS_PER_CHECKPOINT)):
+            documents.go_on_from(checkpoints.records(checkpoints.write(self.history, latest, documents.records())))
         elif documents.is_long:
             documents.go_on_from(None)
 
@@ -100,8 +104,8 @@ class Training:
         self.history.append(checkpoint.history[len(self.history)])
         if (left := len(checkpoint.history) - len(self.history)) < 2:
             self._before_last = self.topics = replace(checkpoint.latest[1 - left], kind=self.topics.kind)
-        if not left and self.journal and isinstance(documents, Chain):
-            documents.go_on_from(self.journal.records(checkpoint.records))
+        if not left and self.checkpoints and isinstance(documents, Chain):
+            documents.go_on_from(self.checkpoints.records(checkpoint.records))
 
     def settle(self, documents: Sample | Chain, rule: Step, is_forming: bool = True) -> None:
         """Rounds until held-out perplexity stops falling, or only the closing rounds are left."""
@@ -124,12 +128,12 @@ class Training:
     def rescale(self, tokens: float) -> None:
         """Counts must be on the scale of the documents that the next round sees."""
         counts, factor = self.topics.counts, tokens / max(self.topics.tokens.sum(), 1.0)
-        self.topics = replace(self.topics, counts=counts.with_values(counts.values * factor))
+        self.topics = replace(self.topics, counts=counts.with_data(counts.data * factor))
 
 
 def _maximise(topics: Topics, sums: Sums, blend: float) -> tuple[Topics, float | None]:
     """The next topics; and the variational bound, if the model has one."""
     if topics.kind != "lda-vb":
         return em.maximise(topics, em.Statistics(*sums)), None
-    statistics = variational.Statistics(*sums)
-    return variational.maximise(topics, statistics), variational.bound_of(topics, blend, statistics)
+    statistics = vb.Statistics(*sums)
+    return vb.maximise(topics, statistics), vb.bound_of(topics, blend, statistics)

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
+from sparktopics.config.settings import Settings
 from sparktopics.corpus.blocks import Corpus
-from sparktopics.errors import SettingsError
-from sparktopics.settings import Settings
 
 #: Each sample that training passes through is this many times as large as the one before.
 GROWTH = 8
@@ -21,18 +20,6 @@ def automatic_topics(corpus: Corpus, settings: Settings, language_shares: Sequen
 
 def least_topics(corpus: Corpus, settings: Settings) -> int:
     return max(settings.levels[-1] + 1 if settings.levels and settings.levels != "auto" else 1, len(corpus.classes))
-
-
-def resolve_levels(settings: Settings, topics: int) -> tuple[int, ...]:
-    """Unless they are given: no level above 3 topics or fewer, one up to 40, and two beyond."""
-    if settings.levels == "auto":
-        depth = 1 if topics < 4 else 2 if topics <= 40 else 3
-        return tuple(round(topics ** (level / depth)) for level in range(1, depth))
-    if settings.levels and settings.levels[-1] >= topics:
-        raise SettingsError(
-            f"levels ends in {settings.levels[-1]}, but must stay below the number of topics, {topics}."
-        )
-    return settings.levels
 
 
 def sample_shares(corpus: Corpus, topics: int) -> list[float]:

@@ -7,10 +7,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from sparktopics import InputError
+from sparktopics.config.sources import validate
 from sparktopics.corpus.columns import columns_in_use
 from sparktopics.corpus.export import find_export
 from sparktopics.corpus.files import read_documents
-from sparktopics.layers import validate
 
 PARTS = ("data/year=1/a.parquet", "data/year=2/b.parquet")
 NAMES = ["t", "t/*", "t/data", "t/data/year=1", "t/data/year=1/a.parquet", "t/*/*/*.parquet", "link", "links", "."]

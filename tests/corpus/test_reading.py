@@ -4,11 +4,11 @@ import pytest
 from chispa import assert_df_equality
 
 from sparktopics import InputError
+from sparktopics.config.sources import validate
 from sparktopics.corpus.columns import columns_in_use, select_columns
 from sparktopics.corpus.export import find_export
 from sparktopics.corpus.files import read_documents
-from sparktopics.corpus.partitioning import automatic_partitions, spread_out
-from sparktopics.layers import validate
+from sparktopics.corpus.partitioning import automatic_partitions, partition_documents
 
 IDS, TEXTS = ["a", "b"], ["one", "два"]
 
@@ -127,7 +127,7 @@ def test_names_with_spaces_and_dots_in_files_of_different_id_widths(spark, tmp_p
 def test_bad_ids(spark, ids, message):
     documents = spark.createDataFrame([(doc_id, "") for doc_id in ids], "doc_id string, content string")
     with pytest.raises(InputError, match=message):
-        spread_out(documents, validate({}))
+        partition_documents(documents, validate({}))
 
 
 def test_automatic_partitions():

@@ -1,9 +1,9 @@
 import pytest
 from corpora import corpus_of, planted, topics_of
 
+from sparktopics.config.sources import validate
 from sparktopics.evaluation.comparison import compare, likeness
 from sparktopics.evaluation.results import Tuning
-from sparktopics.layers import validate
 
 
 def tuning(*rows):

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from sparktopics.kernels.chance import halve
-from sparktopics.model import em, gibbs, variational
-from sparktopics.model.parts import Part, Turn
+from sparktopics.kernels.rng import split_in_half
+from sparktopics.topics import em, gibbs, vb
+from sparktopics.topics.rounds import PartitionState, RoundParams
 
 
 @st.composite
@@ -25,16 +25,16 @@ def problems(draw):
 def test_a_round_gives_each_term_no_more_than_its_tokens(kind, problem):
     bags, counts = problem
     topics = topics_of(counts, kind=kind)
-    rule, part = topics.method.forming, Part(rows_of(bags), np.arange(len(bags)) / len(bags))
+    rule, part = topics.method.forming, PartitionState(rows_of(bags), np.arange(len(bags)) / len(bags))
     if kind == "lda-vb":
-        after = variational.maximise(topics, [*variational.advance([part], topics, Turn(rule, 0.1, 0, 0))][-1])
+        after = vb.maximise(topics, [*vb.advance([part], topics, RoundParams(rule, 0.1, 0, 0))][-1])
     elif kind == "lda-gibbs":
-        after = em.maximise(topics, [*gibbs.advance([part], topics, Turn(rule, 0.1, 0, 0))][-1])
+        after = em.maximise(topics, [*gibbs.advance([part], topics, RoundParams(rule, 0.1, 0, 0))][-1])
     else:
         after = em.maximise(topics, em.expect([part.bags], topics, rule, 0.1))
-    tokens = after.counts.sums()
+    tokens = after.counts.row_sums()
     assert (np.isfinite(after.alpha) & (after.alpha > 0)).all()
-    assert (after.counts.values >= 0).all()
+    assert (after.counts.data >= 0).all()
     assert (tokens <= bags.sum(0) * 1.001 + 0.5 * (bags > 0).sum(0)).all()
     if kind != "lda":  # which gives the prior's part only to topics that had the term
         assert tokens == pytest.approx(bags.sum(0), abs=0.5 * len(bags))
@@ -44,6 +44,8 @@ def test_a_round_gives_each_term_no_more_than_its_tokens(kind, problem):
 @given(problems(), st.integers(0, 2**62))
 def test_a_half_lies_within_its_document_wherever_that_stands(problem, seed):
     bags = rows_of(problem[0])
-    heads = halve(bags, seed)
-    assert ((heads >= 0) & (heads <= bags.values)).all()
-    assert halve(bags.span(bags.height - 1, bags.height), seed).tolist() == heads[bags.starts[-2] :].tolist()
+    heads = split_in_half(bags, seed)
+    assert ((heads >= 0) & (heads <= bags.data)).all()
+    assert (
+        split_in_half(bags.slice_rows(bags.n_rows - 1, bags.n_rows), seed).tolist() == heads[bags.indptr[-2] :].tolist()
+    )

@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from sparktopics.kernels import estep
-from sparktopics.kernels.document import LEAST_LEFT, MOST_TOPICS, Rule
+from sparktopics.kernels.document import LEAST_LEFT, MOST_TOPICS, EStepParams
 from sparktopics.kernels.tables import LEAST_VOTE, tabulate
 
-PLSA = Rule(steps=5, candidates=64, negligible=0.0, prior=0.0, leave_out=0.0, sparsity=0.0, own_counts=0.0)
+PLSA = EStepParams(steps=5, candidates=64, negligible=0.0, prior=0.0, leave_out=0.0, sparsity=0.0, own_counts=0.0)
 CVB0 = PLSA._replace(prior=1.0, leave_out=1.0)
 TRAINING = CVB0._replace(sparsity=0.7, own_counts=2.0)
 RULES = pytest.mark.parametrize("rule", [PLSA, CVB0, TRAINING], ids=["plsa", "cvb0", "training"])
@@ -30,7 +30,7 @@ def tables_of(topics, dense_terms=30):
 
 def plain_fit(bag, topics, rule):
     """The formula of `kernels.document` on dense float64 arrays: what each topic won, and what the prior won."""
-    counts, phi, scale = topics.counts.dense(len(topics)), topics.weights().astype(float), topics.factors()[0]
+    counts, phi, scale = topics.counts.to_dense(len(topics)), topics.weights().astype(float), topics.factors()[0]
     votes = counts / counts.sum(1, keepdims=True) * (counts >= LEAST_VOTE * counts.max(1, keepdims=True))
     tokens, alpha, gamma = bag @ votes, rule.prior * topics.alpha, np.zeros_like(phi)
     is_candidate = tokens > 0
@@ -46,7 +46,7 @@ def plain_fit(bag, topics, rule):
 
 def statistics(bags, topics, rule, room=10_000):
     terms, size = bags.shape[1], len(topics)
-    tally = estep.Tally(*(np.zeros(shape, np.int64) for shape in ((30, size), (room, 3), terms, size)))
+    tally = estep.Accumulators(*(np.zeros(shape, np.int64) for shape in ((30, size), (room, 3), terms, size)))
     won, done, calls = np.zeros((terms, size), np.int64), 0, 0
     while done < len(bags):
         done, filled = estep.add_statistics(rows_of(bags), done, tables_of(topics), rule, tally, 0)
@@ -60,7 +60,7 @@ def statistics(bags, topics, rule, room=10_000):
 @pytest.mark.parametrize("dense_terms", [0, 30, 70])
 def test_inference_matches_numpy(rule, dense_terms):
     topics, bags = example()
-    found = estep.infer(rows_of(bags), tables_of(topics, dense_terms), rule).dense(len(topics))
+    found = estep.infer(rows_of(bags), tables_of(topics, dense_terms), rule).to_dense(len(topics))
     np.testing.assert_allclose(found, [plain_fit(bag, topics, rule)[0] for bag in bags], rtol=2e-3, atol=1e-4)
 
 
@@ -86,7 +86,7 @@ def test_statistics_add_up_exactly_however_documents_are_grouped():
 def test_log_likelihood_matches_numpy():
     topics, bags = example()
     inferred = topics.infer(rows_of(bags[::-1]))
-    theta = inferred.dense(len(topics)) + topics.alpha
+    theta = inferred.to_dense(len(topics)) + topics.alpha
     expected = (bags * np.log(theta / theta.sum(1, keepdims=True) @ topics.weights().T)).sum()
     assert estep.log_likelihoods(rows_of(bags), inferred, tables_of(topics)).sum() == pytest.approx(expected, rel=1e-5)
 
@@ -96,12 +96,12 @@ def test_skipping_topics_hardly_moves_a_sparse_mixture():
     topics, bag = topics_of(counts, alpha=0.01), np.zeros(1200)
     bag[8:12], bag[400:404] = 6, 2
     found = estep.infer(rows_of([bag]), tables_of(topics), CVB0._replace(candidates=8, negligible=0.2))
-    assert dict(zip(found.columns, found.values, strict=True)) == pytest.approx({2: 24, 100: 8}, rel=0.02)
+    assert dict(zip(found.indices, found.data, strict=True)) == pytest.approx({2: 24, 100: 8}, rel=0.02)
 
 
 def test_a_document_with_every_topic_keeps_to_its_slots():
     topics = topics_of(np.eye(3000) * 50)
-    assert topics.infer(rows_of(np.ones((2, 3000)))).sizes.tolist() == [MOST_TOPICS] * 2
+    assert topics.infer(rows_of(np.ones((2, 3000)))).row_lengths.tolist() == [MOST_TOPICS] * 2
 
 
 @given(
@@ -111,7 +111,7 @@ def test_a_document_with_every_topic_keeps_to_its_slots():
 )
 def test_any_small_matrix_gives_proper_mixtures(counts, bags, kind):
     mixtures = topics_of(counts, kind=kind).mixtures(rows_of(bags))
-    sums = mixtures.sums()
+    sums = mixtures.row_sums()
     assert ((sums > 0.95) & (sums < 1.0001) == bags.any(1)).all()
     for row in range(4):
-        assert (np.diff(mixtures.span(row, row + 1).values) <= 0).all()
+        assert (np.diff(mixtures.slice_rows(row, row + 1).data) <= 0).all()

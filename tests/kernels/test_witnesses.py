@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sparktopics.kernels.witnesses import add_witnesses
-from sparktopics.model.witnesses import NOBODY, Witnesses
+from sparktopics.topics.witnesses import NOBODY, Witnesses
 
 
 @given(st.integers(0, 10_000), st.integers(1, 40))

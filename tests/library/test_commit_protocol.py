@@ -12,7 +12,7 @@ import pytest
 from stores import KINDS, Disk, MemoryLocation, Process
 
 from sparktopics import Library, SparkTopicsError
-from sparktopics.library import files, layout, upkeep
+from sparktopics.library import files, layout, maintenance
 from sparktopics.library.publishing import drafting
 from sparktopics.library.reading import kept_commit
 from sparktopics.library.recovery import recover
@@ -68,7 +68,7 @@ COMMANDS = {
     "first version": ([], lambda root: index(root, "new"), "new"),
     "later version": (["a"], lambda root: index(root, "new"), "new"),
     "rollback": (["a", "b"], lambda root: roll_back(root, 1), "a"),
-    "prune": (["a", "b", "c"], lambda root: upkeep.prune(root, 2), "c"),
+    "prune": (["a", "b", "c"], lambda root: maintenance.prune(root, 2), "c"),
     "version after a library with no log": (["a", "b"], lambda root: index(root, "new"), "new"),
 }
 
@@ -181,7 +181,7 @@ def test_while_any_call_stalls_others_go_on_and_nothing_of_theirs_is_undone(kind
             if seen_on(disk):
                 recover(root_on(disk))
                 drafts = drafts_on(disk)
-                upkeep.prune(root_on(disk), 4)
+                maintenance.prune(root_on(disk), 4)
                 assert drafts <= set(disk.files)
             records.update({path: data for path, data in disk.files.items() if path.startswith("/lib/log/0")})
 

@@ -7,7 +7,7 @@ import pytest
 from chispa import assert_df_equality
 
 from sparktopics import InputError, LibraryError
-from sparktopics.model.ldavis import ldavis_inputs
+from sparktopics.library.ldavis import ldavis_inputs
 
 
 def test_tables_as_spark_frames(spark, library):
@@ -54,7 +54,7 @@ def test_a_notebook_shows_words_as_text(library):
 def test_pyldavis_inputs_are_valid_with_gaps_in_the_ids_and_a_dead_topic(library):
     model, ids = library.model, np.array([2, 3, 5, 6, 7, 9, 10, 11, 12], np.int32)
     counts = model.topics.counts
-    topics = replace(model.topics, counts=counts.where(counts.columns != 4))
+    topics = replace(model.topics, counts=counts.where(counts.indices != 4))
     inputs = ldavis_inputs(replace(model, topics=topics, ids=model.ids._replace(nodes=ids)))
     weights, mixtures, lengths = (inputs[name] for name in ("topic_term_dists", "doc_topic_dists", "doc_lengths"))
     assert weights.shape == (8, len(set(inputs["vocab"]))) == (mixtures.shape[1], len(inputs["term_frequency"]))

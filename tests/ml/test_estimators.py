@@ -16,12 +16,12 @@ from sparktopics import InputError, LibraryError, SettingsError
 from sparktopics.corpus.features import Features
 from sparktopics.ml import LDA, PLSA, LocalLDAModel
 from sparktopics.ml.priors import priors_of
-from sparktopics.model.measures import Completion
+from sparktopics.topics.metrics import DocumentCompletion
 
 BAGS, PHI = planted(documents=400, terms=60, topics=3, length=50)
 
 
-def frame_of(spark, vectors):
+def to_dataframe(spark, vectors):
     return spark.createDataFrame(list(enumerate(vectors)), ["id", "features"])
 
 
@@ -31,7 +31,7 @@ def sparse(row):
 
 @pytest.fixture(scope="module")
 def vectors(spark):
-    return frame_of(spark, [(Vectors.dense if n % 2 else sparse)(row) for n, row in enumerate(BAGS)])
+    return to_dataframe(spark, [(Vectors.dense if n % 2 else sparse)(row) for n, row in enumerate(BAGS)])
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +63,7 @@ def test_planted_topics_come_back_in_mllibs_shapes(model):
 
 def test_transform_gives_whole_mixtures_to_dense_and_sparse_vectors_alike(spark, model):
     pure = np.rint(model.topicsMatrix().toArray()[:, 2] / 50)
-    frame = frame_of(spark, [Vectors.dense(pure), sparse(pure), Vectors.sparse(60, {}), None])
+    frame = to_dataframe(spark, [Vectors.dense(pure), sparse(pure), Vectors.sparse(60, {}), None])
     dense, same, empty, null = (row.topicDistribution.toArray() for row in model.transform(frame).collect())
     assert (dense.tolist(), dense.sum(), dense[2] > 0.95, dense.min() > 0) == (
         same.tolist(),
@@ -75,9 +75,9 @@ def test_transform_gives_whole_mixtures_to_dense_and_sparse_vectors_alike(spark,
 
 
 def test_perplexity_and_likelihood_match_numpy(model, vectors):
-    halves = Completion.of(model._features.renumbered(rows_of(BAGS)), seed=0)
-    unseen, phi = halves.unseen.dense(len(model._features.indices)), model._topics.weights()
-    mixtures = model._topics.infer(halves.seen).dense(3) + model._topics.alpha
+    halves = DocumentCompletion.split(model._features.renumbered(rows_of(BAGS)), seed=0)
+    unseen, phi = halves.unseen.to_dense(len(model._features.indices)), model._topics.weights()
+    mixtures = model._topics.infer(halves.seen).to_dense(3) + model._topics.alpha
     expected = -(unseen * np.log(mixtures / mixtures.sum(1, keepdims=True) @ phi.T)).sum() / unseen.sum()
     assert model.logPerplexity(vectors) == pytest.approx(expected, rel=0.01)
     assert model.logLikelihood(vectors) == pytest.approx(-expected * BAGS.sum(), rel=0.01)
@@ -107,7 +107,7 @@ def test_a_vector_that_the_kernels_could_not_bear_is_refused(model, parts, messa
 
 
 def test_bad_input_is_refused_through_spark_too(spark, model, vectors):
-    other = frame_of(spark, [Vectors.sparse(61, {60: 1})])
+    other = to_dataframe(spark, [Vectors.sparse(61, {60: 1})])
     with pytest.raises(InputError, match="another vocabulary"):
         model.logPerplexity(other)
     with pytest.raises(Exception, match="another vocabulary"):  # Spark's own, as the result is lazy

@@ -8,9 +8,9 @@ from nights import FIRST, replayed, rows
 
 import sparktopics
 from sparktopics import InputError
-from sparktopics.corpus.feeds import feed_between, joined_feeds, undoing
-from sparktopics.corpus.ids import with_one_id_type
-from sparktopics.pipeline.feeds import feed_from
+from sparktopics.incremental.feed import feed_between, joined_feeds, undoing
+from sparktopics.incremental.feed_history import feed_from
+from sparktopics.incremental.id_types import with_one_id_type
 
 SCHEMA = "doc_id string, content_hash long, status string, top_topic int, stray_score float"
 

@@ -12,10 +12,10 @@ from nights import FIRST
 
 import sparktopics
 from sparktopics import HeldBack
-from sparktopics.evaluation.drift import Drift
-from sparktopics.library.stored_drift import write_drift
-from sparktopics.pipeline import gate
-from sparktopics.pipeline.planning import Plan
+from sparktopics.incremental import gate
+from sparktopics.incremental.drift import Drift
+from sparktopics.incremental.drift_files import write_drift
+from sparktopics.incremental.plan import Plan
 
 #: In the corpus's own words, so that it is no stray.
 PAGE = " ".join(invented_documents([0], 101)[100]["text"].split()[:50])

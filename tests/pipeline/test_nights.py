@@ -12,7 +12,7 @@ from nights import FIRST, events, replayed, rows
 import sparktopics
 from sparktopics import LibraryError, SettingsError, SparkTopicsError
 from sparktopics.text import analyser
-from sparktopics.training.journal import Journal
+from sparktopics.training.checkpoint import CheckpointStore
 
 
 def test_when_nothing_has_changed_nothing_is_published(run, first_night, root, night):
@@ -44,7 +44,7 @@ def test_the_workers_place_a_large_night_as_the_driver_does_a_small_one(root, ni
     more = invented_documents(themes=range(4), each=150)
     on_driver = night(more, refit="never")
     sparktopics.rollback(root)
-    monkeypatch.setattr("sparktopics.corpus.difference._SAMPLE_DOCUMENTS", 1)
+    monkeypatch.setattr("sparktopics.incremental.diff._SAMPLE_DOCUMENTS", 1)
     assert rows(night(more, refit="never")) == rows(on_driver)
 
 
@@ -162,7 +162,7 @@ def test_a_checkpoint_serves_only_the_same_input_and_settings(root, night, monke
     def fail(*_):
         raise OSError("disk full")
 
-    monkeypatch.setattr(Journal, "is_due", lambda *_: True)
+    monkeypatch.setattr(CheckpointStore, "is_due", lambda *_: True)
     with monkeypatch.context() as patch:
         patch.setattr("sparktopics.pipeline.fitting.take_survey", fail)
         with pytest.raises(SparkTopicsError, match="disk full"):

@@ -10,8 +10,8 @@ import pytest
 from nights import FIRST, rows
 
 import sparktopics
+from sparktopics.incremental.drift_files import read_drift
 from sparktopics.library.model_files import read_witnesses
-from sparktopics.library.stored_drift import read_drift
 
 WORDS = [f"lo{first}i{second}ant" for first in "bcdfg" for second in "klmn"]
 SECRET = {"doc_id": "secret", "text": " ".join(WORDS * 9), "theme": None}
@@ -72,9 +72,9 @@ def test_a_deleted_document_leaves_the_reference_set_the_witnesses_and_the_drift
     assert len(read_drift(library).new_strays.table) == 0
     before, after = first_night.model.reference, library.model.reference
     (gone,) = np.setdiff1d(before.text_keys, after.text_keys)
-    own = first_night.model.read(first_night.model.tokens_of([FIRST[0]["text"]]))
+    own = first_night.model.infer(first_night.model.tokens_of([FIRST[0]["text"]]))
     assert before.text_keys[before.neighbours(own).originals[0]] == gone
-    assert np.array_equal(after.vectors.dense(399), before.vectors.dense(400)[:, before.text_keys != gone])
+    assert np.array_equal(after.vectors.to_dense(399), before.vectors.to_dense(400)[:, before.text_keys != gone])
     assert gone not in read_witnesses(library).keys
 
 
@@ -85,7 +85,7 @@ def test_words_that_are_edited_out_leave_the_reference_set(first_night, night):
     library, term = night([edited, *FIRST[1:]]), first_night.model.vocabulary.displays.index(dropped)
     assert library.model.reference.size == 400
     (place,) = np.flatnonzero(library.model.reference.text_keys != first_night.model.reference.text_keys)
-    assert [each.model.reference.vectors.dense(400)[term, place] > 0 for each in (first_night, library)] == [
+    assert [each.model.reference.vectors.to_dense(400)[term, place] > 0 for each in (first_night, library)] == [
         True,
         False,
     ]

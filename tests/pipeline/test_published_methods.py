@@ -7,7 +7,7 @@ import pytest
 
 import sparktopics
 from sparktopics import InputError, stages
-from sparktopics.layers import validate
+from sparktopics.config.sources import validate
 from sparktopics.pipeline.preparing import prepared
 from sparktopics.progress import Progress
 from sparktopics.training import passes
@@ -23,9 +23,9 @@ def test_three_folk_tales_are_sorted_without_error_for_ten_seeds(spark, model):
         bags = ready.corpus.vocabulary.encode(ready.analyser.analyse([text for _, text in TALES])).bags
         for seed in range(10):
             topics = train(ready.corpus, 3, validate({"model": model, "seed": seed}), Progress()).topics
-            found = topics.mixtures(bags).firsts
+            found = topics.mixtures(bags).first_indices
             assert len({(tale, topic) for (tale, _), topic in zip(TALES, found, strict=True)}) == len(set(found)) == 3
-    assert bags.height == 17
+    assert bags.n_rows == 17
 
 
 @pytest.fixture(scope="module")

@@ -10,16 +10,16 @@ from corpora import THEMES, UNUSABLE, invented_documents
 import sparktopics
 from sparktopics import InputError, LibraryError, SparkTopicsError
 from sparktopics.corpus import columns, tokenising
-from sparktopics.model import em
 from sparktopics.pipeline import preflight
 from sparktopics.storage.hadoop import locate
+from sparktopics.topics import em
 
 PAGE = """<html><head><style>body {{font-family: serif}}</style><script>window.track("visit")</script></head>
 <body><div class="article">{}&nbsp;<a href="https://example.org/archive?page=2">www.example.org</a></div></body></html>"""
 GERMAN = ("Stern Sterne Planet Planeten Fernrohr Komet", "Kuchen Mehl Ofen Öfen Zucker Teig")
 
 
-def frame_of(spark, texts):
+def to_dataframe(spark, texts):
     return spark.createDataFrame(list(enumerate(texts)), "doc_id int, text string")
 
 
@@ -28,12 +28,14 @@ def test_german_web_pages_with_a_stop_list_from_windows(spark, tmp_path):
     bodies = [" und der ".join(rng.choice(GERMAN[n % 2].split(), 20)) + " ist nicht für Sie" for n in range(60)]
     pages = [PAGE.replace("window.", "var it = that; " * 500).format(body.replace("Ö", "&Ouml;")) for body in bodies]
     (tmp_path / "stop.txt").write_bytes("\ufeff# too common\r\nKOMETEN\r\nZucker, Teig".encode())
-    library = sparktopics.index(frame_of(spark, pages), tmp_path / "lib", topics=2, stop_words=tmp_path / "stop.txt")
+    library = sparktopics.index(
+        to_dataframe(spark, pages), tmp_path / "lib", topics=2, stop_words=tmp_path / "stop.txt"
+    )
     assert sorted(library.model.vocabulary.terms) == ["fernrohr", "kuch", "mehl", "ofen", "planet", "stern"]
     assert set(library.documents["language"].to_pylist()) == {"de"}
 
     (tmp_path / "stop.txt").unlink()
-    assert not sparktopics.index(frame_of(spark, pages), tmp_path / "lib").is_new
+    assert not sparktopics.index(to_dataframe(spark, pages), tmp_path / "lib").is_new
     opened = sparktopics.open_library(tmp_path / "lib")
     english = "This is what they have been saying about the weather, and it was not for us."
     assert opened.model.place([english])["stray_reason"].to_pylist() == ["other_language"]
@@ -44,7 +46,7 @@ def test_a_book_among_abstracts_and_whole_partitions_of_nothing(spark, tmp_path,
     sky, food = (THEMES["en"][name] for name in ("sky", "food"))
     book = " ".join(np.random.default_rng(0).choice(food.split(), 3_200_000))
     texts = [book, *(f"{theme} {n}" for n in range(8) for theme in (sky, food)), *list(UNUSABLE.values()) * 10]
-    library = sparktopics.index(frame_of(spark, texts), tmp_path, topics=2, partitions=16)
+    library = sparktopics.index(to_dataframe(spark, texts), tmp_path, topics=2, partitions=16)
     rows = library.documents.sort_by("doc_id").to_pylist()
     assert (len(book) > 20e6, rows[0]["token_count"], rows[0]["topics"][0]["weight"] > 0.99) == (True, 3_200_000, True)
     assert rows[0]["top_topic"] == rows[2]["top_topic"] != rows[1]["top_topic"]
@@ -58,7 +60,7 @@ def test_batches_of_books_are_cut_by_size():
 
 def test_input_past_a_limit_is_refused_by_name(spark, library, tmp_path, monkeypatch):
     monkeypatch.setattr(columns, "MAX_DOCUMENT_BYTES", 1_000)
-    frame = frame_of(spark, ["short", "я" * 600])
+    frame = to_dataframe(spark, ["short", "я" * 600])
     with pytest.raises(InputError, match=r"^A document may have 1,000 bytes, but '1' has 1,200\. Split it\.$"):
         sparktopics.index(frame, tmp_path / "lib")
     with pytest.raises(InputError, match="may have 1,000 bytes"):

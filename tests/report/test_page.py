@@ -10,12 +10,12 @@ from corpora import invented_documents, topics_of
 from playwright.sync_api import expect
 
 import sparktopics
-from sparktopics.model.relevance import telling_counts
-from sparktopics.model.topic_map import positions
-from sparktopics.model.tree import Tree
-from sparktopics.model.vocabulary import Vocabulary
 from sparktopics.pipeline import reporting
 from sparktopics.report import page as report
+from sparktopics.report.relevance import relevant_counts
+from sparktopics.stages.hierarchy.tree import Tree
+from sparktopics.topics.topic_map import positions
+from sparktopics.topics.vocabulary import Vocabulary
 
 HOSTILE = "</script><img src=x onerror=alert(1)><!--{a|b}$data\x1b[2J"
 VIEWS = ("Clusters", "Strays", "Changes", "Run", "Topics")
@@ -125,7 +125,7 @@ def test_corpus_text_stays_text_and_a_later_version_says_what_changed(spark, run
 def test_the_terms_that_travel_hold_the_best_for_any_relevance(weight):
     counts = np.random.default_rng(0).gamma(0.3, 40, (200, 4)) + 0.5
     names, totals = list(map(str, range(200))), counts.sum(1)
-    kept = telling_counts(topics_of(counts), Vocabulary(names, names, totals, totals, [], 1), 5, 0).dense(200)
+    kept = relevant_counts(topics_of(counts), Vocabulary(names, names, totals, totals, [], 1), 5, 0).to_dense(200)
     best = np.argsort(
         -weight * np.log(counts / counts.sum(0)) - (1 - weight) * np.log(counts / totals[:, None]), axis=0
     )[:5]

@@ -33,7 +33,7 @@ def test_a_java_or_python_that_is_too_new_is_named_for_its_own_failures_only(
         patch.setattr(runtime.pyspark, "__version__", spark_version)
         patch.setattr(runtime, "_java_version", lambda: java)
         patch.setattr(sys, "version_info", python)
-        said = runtime.too_new(failure) or ""
+        said = runtime.version_conflict_message(failure) or ""
     assert said[: len(cause) or None] == cause
 
 

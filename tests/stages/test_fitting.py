@@ -6,16 +6,17 @@ import numpy as np
 import pytest
 from corpora import rows_of, topics_of
 
-from sparktopics.layers import validate
-from sparktopics.model.identity import Ids
-from sparktopics.model.space import Reading, TopicSpace
-from sparktopics.model.vocabulary import Documents, Vocabulary
-from sparktopics.stages.census import Census
-from sparktopics.stages.clustering import fit_clusters
-from sparktopics.stages.hierarchy import fit_hierarchy
-from sparktopics.stages.strays import fit_strays
-from sparktopics.stages.survey import Survey
-from sparktopics.training.schedule import resolve_levels
+from sparktopics.config.sources import validate
+from sparktopics.pipeline.counts import DocumentCounts
+from sparktopics.stages.clusters.stage import fit_clusters
+from sparktopics.stages.hierarchy.levels import resolve_levels
+from sparktopics.stages.hierarchy.stage import fit_hierarchy
+from sparktopics.stages.shared.sample import FittingSample
+from sparktopics.stages.strays.stage import fit_strays
+from sparktopics.topics.centroids import TopicCentroids
+from sparktopics.topics.ids import Ids
+from sparktopics.topics.inference import InferredBatch
+from sparktopics.topics.vocabulary import Documents, Vocabulary
 
 TERMS = 600
 
@@ -28,9 +29,11 @@ def survey_of(theta, phi, lengths, extra=()):
     documents = Documents(rows_of(bags), bags.sum(1), np.zeros(len(bags), np.float32), np.zeros(len(bags), np.int8))
     vocabulary = Vocabulary(names, names, (bags > 0).sum(0), bags.sum(0) + 1, [], len(bags))
     topics = topics_of(phi.T * (lengths @ theta))
-    reading = Reading.of(documents, vocabulary, topics)
-    sums = reading.vectors.matrix(TERMS).T @ reading.memberships.matrix(len(phi))
-    return Survey(vocabulary, topics, TopicSpace(rows_of(sums.toarray()), len(phi)), reading, np.arange(len(bags)))
+    reading = InferredBatch.infer(documents, vocabulary, topics)
+    sums = reading.vectors.to_scipy(TERMS).T @ reading.memberships.to_scipy(len(phi))
+    return FittingSample(
+        vocabulary, topics, TopicCentroids(rows_of(sums.toarray()), len(phi)), reading, np.arange(len(bags))
+    )
 
 
 def block_topics(count):
@@ -70,7 +73,7 @@ def test_the_background_topic_is_recognised(fields):
 def test_the_number_of_clusters_comes_from_the_corpus(fields):
     survey, field = fields
     rule = fit_clusters(survey, np.zeros(600, bool), validate({})).rule
-    assert len(rule) == len(set(zip(field, rule.assign(survey.sample), strict=True))) == 3
+    assert len(rule) == len(set(zip(field, rule.assign(survey.inferred), strict=True))) == 3
 
 
 def test_topics_of_a_field_share_a_parent(fields):
@@ -87,8 +90,8 @@ def test_automatic_levels(topics, levels):
 def test_every_node_has_documents_and_a_label_of_its_own(fields, levels):
     survey = fields[0]
     hierarchy = fit_hierarchy(survey, validate({"levels": levels}))
-    leaves = hierarchy.tree.leaves(survey.sample, survey.space.cosines(survey.sample))
-    census = Census({}, Counter(), Counter(hierarchy.tree.paths[leaves].ravel().tolist()))
+    leaves = hierarchy.tree.leaves(survey.inferred, survey.centroids.cosines(survey.inferred))
+    census = DocumentCounts({}, Counter(), Counter(hierarchy.tree.paths[leaves].ravel().tolist()))
     nodes = census.hierarchy(hierarchy.table(Ids.first(30, 0))).to_pandas()
     assert nodes.query("size == 0")["node_id"].tolist() == [9]  # the background topic
     assert nodes.groupby("level")["size"].agg(["count", "sum"]).to_numpy().tolist() == [
@@ -110,5 +113,5 @@ def test_a_small_languages_outlier_is_judged_on_that_languages_own_scale():
     stray = np.bincount([*rng.integers(400, TERMS, 45), *rng.integers(300, 400, 15)], minlength=TERMS)
     themes = np.append(rng.integers(0, 6, 900), rng.integers(6, 8, 99))
     survey = survey_of(np.eye(8)[themes], block_topics(8), np.full(999, 60), [stray])
-    survey.sample.documents.language[:] = np.repeat([1, 2], [900, 100])
+    survey.inferred.documents.language[:] = np.repeat([1, 2], [900, 100])
     assert np.flatnonzero(fit_strays(survey, validate({}))[1]).tolist() == [999]

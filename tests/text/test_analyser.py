@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sparktopics.text.analyser import Analyser
 from sparktopics.text.languages import LANGUAGES
-from sparktopics.text.tokens import NO_LANGUAGE, given_tokens
+from sparktopics.text.tokens import NO_LANGUAGE, tokens_from_lists
 
 
 def terms(text, language="auto"):
@@ -99,7 +99,7 @@ def test_bytes_that_are_not_utf8_spoil_only_their_word():
 
 def test_given_tokens_stay_as_they_are():
     lists = pa.array([["skipped"], ["The", None, "a b", "The"], None, [], ["42"]])[1:]
-    assert term_lists(given_tokens(lists)) == [["The", "a b", "The"], [], [], ["42"]]
+    assert term_lists(tokens_from_lists(lists)) == [["The", "a b", "The"], [], [], ["42"]]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 from corpora import term_lists
 
 from sparktopics import SettingsError
-from sparktopics.language_table import PROFILES
+from sparktopics.config.languages import PROFILES
 from sparktopics.text import analyser, rules
 from sparktopics.text.analyser import Analyser
 from sparktopics.text.languages import LANGUAGES

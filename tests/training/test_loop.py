@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 from corpora import corpus_of, matched_distances, planted, rows_of
 
+from sparktopics.config.sources import validate
+from sparktopics.corpus import summing
 from sparktopics.corpus.blocks import Corpus
-from sparktopics.layers import validate
 from sparktopics.progress import Progress
-from sparktopics.spark import summing
 from sparktopics.training.loop import train
 from sparktopics.training.schedule import automatic_topics, has_settled
 
@@ -81,7 +81,7 @@ def test_expert_labels_decide_between_two_ways_to_divide_a_corpus(spark, model):
     for labels in (themes // 2, themes % 2):
         with corpus_of(spark, bags, labels=labels) as corpus:
             topics = train(corpus, 2, validate({"model": model}), Progress()).topics
-        assert (topics.names, topics.mixtures(rows_of(bags)).firsts.tolist()) == (("0", "1"), labels.tolist())
+        assert (topics.names, topics.mixtures(rows_of(bags)).first_indices.tolist()) == (("0", "1"), labels.tolist())
 
 
 def test_settling():

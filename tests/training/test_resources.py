@@ -7,10 +7,10 @@ import pytest
 from corpora import corpus_of, planted
 
 from sparktopics import SettingsError
-from sparktopics.layers import validate
+from sparktopics.config.sources import validate
+from sparktopics.corpus.summing import sum_partitions
 from sparktopics.progress import Progress
-from sparktopics.spark.summing import sum_partitions
-from sparktopics.training import passes, rounds, sizing
+from sparktopics.training import memory, passes, rounds
 from sparktopics.training.loop import train
 
 
@@ -53,7 +53,7 @@ def test_caches_broadcasts_and_lineage_stay_flat_with_no_checkpoint_folder(spark
 
 
 def test_a_high_default_parallelism_is_not_taken_for_as_many_workers(spark, context_settings, monkeypatch):
-    monkeypatch.setattr(sizing, "machine_memory", lambda: 2**30)
+    monkeypatch.setattr(memory, "machine_memory", lambda: 2**30)
     with corpus_of(spark, planted(documents=40)[0], partitions=8) as corpus:
         context_settings.set("spark.default.parallelism", "200")
         assert len(train(corpus, 2, validate({"training.max_rounds": 1}), Progress()).topics) == 2
@@ -68,9 +68,9 @@ def test_a_model_too_large_for_the_memory_is_refused_before_round_one(spark, con
             assert watching.held == []
             return str(caught.value)
 
-        monkeypatch.setattr(sizing, "machine_memory", lambda: 2**29)
+        monkeypatch.setattr(memory, "machine_memory", lambda: 2**29)
         assert "the machine's memory" in refusal()
-        monkeypatch.setattr(sizing, "expected_nonzeros", lambda *_: 2e8)
+        monkeypatch.setattr(memory, "expected_nonzeros", lambda *_: 2e8)
         assert "spark.driver.memory" in refusal()
         context_settings.set("spark.driver.maxResultSize", "100m")
         assert "763 MB of spark.driver.maxResultSize, which is 100 MB" in refusal()

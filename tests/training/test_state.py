@@ -8,12 +8,12 @@ import pytest
 from corpora import corpus_of, planted
 
 from sparktopics import SettingsError, SparkTopicsError
+from sparktopics.config.sources import validate
 from sparktopics.corpus.blocks import Corpus
-from sparktopics.layers import validate
 from sparktopics.progress import Progress
 from sparktopics.storage.hadoop import locate
 from sparktopics.training import loop, passes
-from sparktopics.training.journal import Journal
+from sparktopics.training.checkpoint import CheckpointStore
 from sparktopics.training.loop import train
 
 
@@ -37,7 +37,7 @@ def test_replayed_rounds_and_checkpoints_change_nothing(spark, tmp_path, monkeyp
         monkeypatch.setattr(passes, "ROUNDS_PER_CHECKPOINT", 3)
         saved_on_executors = train(corpus, 8, settings, Progress())
         assert len(spark.sparkContext._jsc.getPersistentRDDs()) == 1
-        troubled = train(corpus, 8, settings, LosingCaches(spark), Journal(spark, locate(spark, str(tmp_path))))
+        troubled = train(corpus, 8, settings, LosingCaches(spark), CheckpointStore(spark, locate(spark, str(tmp_path))))
     assert len(list(tmp_path.iterdir())) == 2  # the last checkpoint, and its records
     for other in (saved_on_executors, troubled):
         np.testing.assert_array_equal(other.topics.weights(), calm.topics.weights())
@@ -103,7 +103,7 @@ class KilledAfter(Progress):
 
 @pytest.mark.parametrize(("model", "stops"), [("lda", (1, 4, 12)), ("lda-vb", (3,)), ("lda-gibbs", (9, 14))])
 def test_a_training_that_was_killed_resumes_to_the_same_result(spark, tmp_path, monkeypatch, model, stops):
-    monkeypatch.setattr(Journal, "is_due", lambda *_: True)
+    monkeypatch.setattr(CheckpointStore, "is_due", lambda *_: True)
     monkeypatch.setattr("sparktopics.training.loop._MOST_TOKENS_UNFORMED", 0)
     settings, folder = validate({"model": model}), locate(spark, str(tmp_path))
     bags, _ = planted(documents=50_000, terms=100, topics=4, length=20) if model == "lda" else planted(documents=300)
@@ -111,8 +111,8 @@ def test_a_training_that_was_killed_resumes_to_the_same_result(spark, tmp_path, 
         unbroken = train(corpus, 6, settings, Progress())
         for stop in stops:
             with pytest.raises(Killed):
-                train(corpus, 6, settings, KilledAfter(stop), Journal(spark, folder))
-        resumed = train(corpus, 6, settings, KilledAfter(stop), Journal(spark, folder))
+                train(corpus, 6, settings, KilledAfter(stop), CheckpointStore(spark, folder))
+        resumed = train(corpus, 6, settings, KilledAfter(stop), CheckpointStore(spark, folder))
     assert resumed.facts["resumed_after"] == stop
-    assert [r._replace(seconds=0) for r in resumed.history] == [r._replace(seconds=0) for r in unbroken.history]
+    assert [replace(r, seconds=0) for r in resumed.history] == [replace(r, seconds=0) for r in unbroken.history]
     np.testing.assert_array_equal(resumed.topics.weights(), unbroken.topics.weights())

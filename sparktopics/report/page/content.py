@@ -10,17 +10,17 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from sparktopics.layers import flatten
+from sparktopics.config.sources import flatten
 from sparktopics.library.layout import number_of
 from sparktopics.library.reading import Library
-from sparktopics.model.relevance import telling_counts
-from sparktopics.model.scoring import Model
-from sparktopics.model.topic_map import likeness, nearest_topics, positions
-from sparktopics.model.wording import Wording
-from sparktopics.model.zones import fitted_cubic
+from sparktopics.report.relevance import relevant_counts
+from sparktopics.stages.model import Model
+from sparktopics.stages.zones.cuts import fitted_cubic
+from sparktopics.topics.label_filter import LabelFilter
+from sparktopics.topics.topic_map import likeness, nearest_topics, positions
 
 if TYPE_CHECKING:
-    from sparktopics.stages.examples import Example, Examples
+    from sparktopics.report.examples import Example, Examples
 
 _MOST_EVENTS, _MOST_MOVERS, _MOST_MESSAGES = 300, 12, 50
 _WORDED = ("hierarchy", "clusters")
@@ -62,20 +62,22 @@ DETAILS = (Detail(15, 30_000, 5, 200), Detail(10, 10_000, 3, 80), Detail(5, 0, 1
 
 def page_data(version: Version, details: Iterable[Detail]) -> Iterator[dict[str, Any]]:
     manifest, model = version.manifest, version.model
-    alike, wording = likeness(model.space), Wording.of(model.vocabulary, version.is_shared)
-    version = version._replace(tables=version.tables | {name: wording.table(version.tables[name]) for name in _WORDED})
-    shared = replace(model.topics, counts=model.topics.counts.where(version.is_shared[model.topics.counts.owners]))
+    alike, label_filter = likeness(model.centroids), LabelFilter.of(model.vocabulary, version.is_shared)
+    version = version._replace(
+        tables=version.tables | {name: label_filter.table(version.tables[name]) for name in _WORDED}
+    )
+    shared = replace(model.topics, counts=model.topics.counts.where(version.is_shared[model.topics.counts.row_ids]))
     # A stray's words may be too rare for the vocabulary, but one text has them.
-    stray_words = list if manifest["settings"].get("report", {}).get("min_df") == 1 else wording.words
+    stray_words = list if manifest["settings"].get("report", {}).get("min_df") == 1 else label_filter.words
     places, near = positions(alike, model.tree).round(3).tolist(), nearest_topics(alike)
     for detail in details:
-        uses = telling_counts(shared, model.vocabulary, detail.terms, detail.searchable)
-        terms, numbers = np.unique(uses.columns, return_inverse=True)
-        entries = list(zip(numbers.tolist(), uses.values.astype(float).round(1).tolist(), strict=True))
+        uses = relevant_counts(shared, model.vocabulary, detail.terms, detail.searchable)
+        terms, numbers = np.unique(uses.indices, return_inverse=True)
+        entries = list(zip(numbers.tolist(), uses.data.astype(float).round(1).tolist(), strict=True))
         topics = [
             facts
             | {"x": places[k][0], "y": places[k][1], "near": model.ids.nodes[near[k]].tolist()}
-            | {"terms": entries[uses.starts[k] : uses.starts[k + 1]]}
+            | {"terms": entries[uses.indptr[k] : uses.indptr[k + 1]]}
             for k, facts in enumerate(_topics(version, detail))
         ]
         yield {
@@ -95,7 +97,7 @@ def page_data(version: Version, details: Iterable[Detail]) -> Iterator[dict[str,
             ],
             "prior": {"shape": model.zones.shape, "cubic": _cubic(model)},
             "run": _run(manifest),
-            "changes": version.parent and _changes(version, version.parent, wording, detail),
+            "changes": version.parent and _changes(version, version.parent, label_filter, detail),
         }
 
 
@@ -154,12 +156,12 @@ def _run(manifest: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _changes(version: Version, parent: Library, wording: Wording, detail: Detail) -> dict[str, Any]:
+def _changes(version: Version, parent: Library, label_filter: LabelFilter, detail: Detail) -> dict[str, Any]:
     def by_id(hierarchy: pa.Table, clusters: pa.Table) -> dict[tuple[bool, int], dict[str, Any]]:
         nodes = {(False, row["node_id"]): row for row in hierarchy.to_pylist()}
         return nodes | {(True, row["cluster"]): row for row in clusters.to_pylist()}
 
-    then = by_id(*(wording.table(parent.table(name)) for name in _WORDED))  # their words may have gone since
+    then = by_id(*(label_filter.table(parent.table(name)) for name in _WORDED))  # their words may have gone since
     now = by_id(*(version.tables[name] for name in _WORDED))
     known, history = then | now, version.tables["topic_history"].to_pylist()
     others = [row for row in history if row["event"] != "continued"]

@@ -1,1 +1,0 @@
-"""The mathematics, on NumPy arrays: M-steps, inference, measures, and the rules that place one document."""

@@ -1,0 +1,1 @@
+"""The topic model on NumPy arrays, without Spark."""
