@@ -1,4 +1,8 @@
-"""Ids that last: which of a new model's topics, nodes and clusters are those of the former one."""
+"""Id alignment: passing the ids of a former model's topics, nodes and clusters on to those of a new model.
+
+Former and present items are paired one to one by their similarity, and a present item takes its partner's id. One
+without a partner gets an id that was never used. What became of each id is recorded as an `Event`.
+"""
 
 from collections.abc import Collection
 from typing import Any, NamedTuple
@@ -9,23 +13,38 @@ from numpy.typing import NDArray
 from sparktopics.kernels.csr import CSR
 from sparktopics.topics.model import Topics
 
-#: From this likeness on, a partner is the same thing, and one without a partner is a part of another.
-_SAME = 0.5
+#: From this similarity on, a partner is the same item, and an item without a partner is a part of another. Lower
+#: keeps more ids through a refit, and lets an id's meaning move further.
+_MIN_SIMILARITY = 0.5
 
 
 class Ids(NamedTuple):
-    """By place in the model."""
+    """The published ids of a model's nodes and clusters, by their index in the model.
 
-    nodes: NDArray[np.int32]  # the topics', ascending; then those of the nodes above them
+    Attributes:
+        nodes: The topics' ids, ascending, and then those of the nodes above them.
+        clusters: The clusters' ids.
+    """
+
+    nodes: NDArray[np.int32]
     clusters: NDArray[np.int32]
 
     @staticmethod
     def first(nodes: int, clusters: int) -> "Ids":
+        """Return the ids of a first model with so many `nodes` and `clusters`, each numbered from 0."""
         return Ids(np.arange(nodes, dtype=np.int32), np.arange(clusters, dtype=np.int32))
 
 
 class Event(NamedTuple):
-    """A row of `topic_history`."""
+    """What became of one id in a refit: a row of `topic_history`.
+
+    Attributes:
+        kind: `topic`, `node` or `cluster`.
+        id: The id that the event is about.
+        event: `continued`, `split` or `new` for a present id; `merged` or `retired` for one that has ended.
+        related_ids: The most similar item of the other model, for an item that has no partner but is like one.
+        similarity: To the partner or the related item; None if there is neither.
+    """
 
     kind: str
     id: int
@@ -35,26 +54,42 @@ class Event(NamedTuple):
 
 
 class IdMatch(NamedTuple):
+    """The result of `match_ids`.
+
+    Attributes:
+        ids: The id of each present item.
+        events: One for each present item, and then one for each former id that has ended.
+        next_id: The lowest id that has not been given yet.
+    """
+
     ids: NDArray[np.int32]
     events: list[Event]
     next_id: int
 
 
 def bhattacharyya(first: CSR, second: CSR, widths: tuple[int, int]) -> NDArray[np.float64]:
-    """The Bhattacharyya coefficient of each column of `first` with each of `second`: all distributions."""
-    left, right = (
-        rows.with_data(np.sqrt(rows.data)).to_scipy(n) for rows, n in zip((first, second), widths, strict=True)
-    )
-    return (left.T @ right).toarray().astype(np.float64).clip(max=1)
+    """Compute the Bhattacharyya coefficient, sum over w of sqrt(p[w] * q[w]), between two sets of distributions.
+
+    Args:
+        first: W x A, with a distribution in each column.
+        second: W x B, likewise.
+        widths: A and B.
+
+    Returns:
+        A x B, from 0 (no term in common) to 1 (the same distribution).
+    """
+    first_roots = first.with_data(np.sqrt(first.data)).to_scipy(widths[0])
+    second_roots = second.with_data(np.sqrt(second.data)).to_scipy(widths[1])
+    return (first_roots.T @ second_roots).toarray().astype(np.float64).clip(max=1)
 
 
 def distributions(topics: Topics) -> CSR:
-    """p(w | k), without the smoothing."""
+    """Return p(w | k) of `topics` (W x K) without the smoothing, so that it stays sparse."""
     return topics.counts.with_data(topics.counts.data / topics.tokens[topics.counts.indices])
 
 
 def best_pairs(likeness: NDArray[np.float64]) -> tuple[NDArray[Any], NDArray[Any]]:
-    """Rows and columns, one to one, with the highest sum."""
+    """Pair the rows and columns of `likeness` one to one for the highest sum, and return the indices of each."""
     from scipy.optimize import linear_sum_assignment  # slow to import, and scoring does without it
 
     return linear_sum_assignment(likeness, maximize=True)
@@ -69,44 +104,68 @@ def match_ids(
     bonus: NDArray[np.float64] | float = 0.0,
     keeps_meaning: NDArray[np.bool_] | bool = True,
 ) -> IdMatch:
-    """Pass the ids on by `likeness` (former x present). `bonus` favours some pairs, and `known_new` places get none.
+    """Give each present item the id of its former partner, or a new one.
 
-    However alike a pair is, the id passes only where it `keeps_meaning`; elsewhere it is retired, and a new one given.
+    Args:
+        kind: What the items are, for the events.
+        former_ids: The id of each former item.
+        likeness: Former x present: their similarity, from 0 to 1.
+        next_id: The lowest id that has not been given yet.
+        known_new: The indices of present items that take no former id, however similar.
+        bonus: Former x present: added to the similarity while pairing, to favour some pairs.
+        keeps_meaning: Former x present: whether the id would still mean what it first did. Where it would not, it is
+            retired and a new one is given, however similar the pair.
+
+    Returns:
+        The present items' ids, and the events.
     """
-    likeness = likeness.copy()
-    likeness[:, list(known_new)] = 0
-    keeps_meaning = np.broadcast_to(keeps_meaning, likeness.shape)
-    merit = (likeness + bonus) * keeps_meaning
-    merit[:, list(known_new)] = 0
-    partners = {
-        int(new): int(old)
-        for old, new in zip(*best_pairs(merit * (merit >= _SAME)), strict=True)
-        if merit[old, new] >= _SAME
-    }
-    ids, events = np.zeros(likeness.shape[1], np.int32), []
-    for place, column in enumerate(likeness.T):
-        if place in partners:
-            ids[place] = former_ids[partners[place]]
-            events.append(Event(kind, int(ids[place]), "continued", [], float(column[partners[place]])))
+    similarity = likeness.copy()
+    similarity[:, list(known_new)] = 0
+    keeps_meaning = np.broadcast_to(keeps_meaning, similarity.shape)
+    scores = (similarity + bonus) * keeps_meaning
+    scores[:, list(known_new)] = 0
+    partners = _partners(scores)
+
+    ids = np.zeros(similarity.shape[1], np.int32)
+    events = []
+    for present, to_former in enumerate(similarity.T):
+        if present in partners:
+            ids[present] = former_ids[partners[present]]
+            events.append(Event(kind, int(ids[present]), "continued", [], float(to_former[partners[present]])))
         else:
-            ids[place], next_id = next_id, next_id + 1
-            names = np.where(keeps_meaning[:, place], "split", "new")
-            events.append(_without_partner(kind, int(ids[place]), column, former_ids, names, "new"))
-    for old in sorted(set(range(len(former_ids))) - set(partners.values())):
-        names = np.where(keeps_meaning[old], "merged", "retired")
-        events.append(_without_partner(kind, int(former_ids[old]), likeness[old], ids, names, "retired"))
+            ids[present] = next_id
+            next_id += 1
+            event = Event(kind, int(ids[present]), "new", [], None)
+            events.append(_relate(event, to_former, former_ids, keeps_meaning[:, present], "split"))
+    for former in sorted(set(range(len(former_ids))) - set(partners.values())):
+        event = Event(kind, int(former_ids[former]), "retired", [], None)
+        events.append(_relate(event, similarity[former], ids, keeps_meaning[former], "merged"))
     return IdMatch(ids, events, next_id)
 
 
-def _without_partner(
-    kind: str,
-    own_id: int,
-    likeness: NDArray[np.float64],
-    others: NDArray[np.int32],
-    if_alike: NDArray[Any],
-    if_not: str,
+def _partners(scores: NDArray[np.float64]) -> dict[int, int]:
+    """Map the index of each present item that has a partner to that former item's index."""
+    is_similar = scores >= _MIN_SIMILARITY
+    pairs = zip(*best_pairs(scores * is_similar), strict=True)
+    return {int(present): int(former) for former, present in pairs if is_similar[former, present]}
+
+
+def _relate(
+    event: Event,
+    similarities: NDArray[np.float64],
+    other_ids: NDArray[np.int32],
+    keeps_meaning: NDArray[np.bool_],
+    relation: str,
 ) -> Event:
-    if likeness.max(initial=0) < _SAME:
-        return Event(kind, own_id, if_not, [], None)
-    nearest = likeness.argmax()
-    return Event(kind, own_id, str(if_alike[nearest]), [int(others[nearest])], float(likeness[nearest]))
+    """Point the event of an item without a partner to the most similar item of the other model, if one is similar.
+
+    The event becomes `relation` only if that item keeps the meaning.
+    """
+    if similarities.max(initial=0) < _MIN_SIMILARITY:
+        return event
+    nearest = similarities.argmax()
+    return event._replace(
+        event=relation if keeps_meaning[nearest] else event.event,
+        related_ids=[int(other_ids[nearest])],
+        similarity=float(similarities[nearest]),
+    )

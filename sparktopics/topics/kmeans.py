@@ -1,174 +1,241 @@
-"""k-means and greedy merging, which the start, the clusters and the hierarchy share."""
+"""k-means clustering, for the first topics, the clusters and the hierarchy.
 
-from collections.abc import Iterator
-from typing import Any
+`lloyd` is the one loop. `spherical_kmeans`, `sparse_spherical_kmeans` and `euclidean_kmeans` each give it their own
+steps, and run from a start that the caller has. `cluster_points` and `cluster_vectors` start from nothing. Spherical
+k-means compares by cosine, so a centroid is the direction of its cluster's sum.
+
+Here *points* are the rows of a dense N x M array, *vectors* are sparse N x W rows over the terms, and *groups* are
+each row's cluster, numbered from 0.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
-from sparktopics.kernels.csr import CSR, Integers, matmul
+from sparktopics.kernels.csr import CSR, Floats, Integers, matmul
+from sparktopics.topics.agglomerative import merge_to, merges  # noqa: F401
+from sparktopics.topics.matrices import gram_matrix, group_sums, normalise_rows, row_shares  # noqa: F401
 
-#: A centroid's entries below this share of its length hardly move a cosine, and cost most of the time.
-LEAST_ENTRY = 0.01
-_MOST_ROUNDS = 50
+Centres = TypeVar("Centres")
 
 
-def group_sums(points: Any, groups: NDArray[Any], count: int) -> Any:
-    """The sum of each group's rows of `points`, which is sparse or dense."""
-    members = (groups.astype(np.int32), np.arange(len(groups), dtype=np.int32))
-    return sparse.csr_array((np.ones(len(groups), np.float32), members), (count, len(groups))) @ points
+@dataclass(frozen=True)
+class KMeansConstants:
+    """The tunable numbers of k-means."""
+
+    #: A start from nothing makes this many times the clusters wanted. More find smaller themes, and take longer.
+    surplus_factor: int = 3
+    #: The surplus stops at this many clusters. More help a large count, but merging takes their square in memory.
+    max_surplus: int = 3000
+    #: Points start with at least this many clusters. More steady a small count, and take longer.
+    min_dense_surplus: int = 30
+    #: Rounds on points before the surplus is merged. More give purer clusters to merge, and take longer.
+    dense_rounds_before_merging: int = 4
+    #: The cap on rounds on points after it. More come closer to convergence, and take longer.
+    dense_rounds_after_merging: int = 15
+    #: Rounds on vectors, before merging and again after. More give tighter clusters, at a pass over the sample each.
+    sparse_rounds: int = 2
+    #: The cap on rounds of Euclidean k-means. A lower one saves time, and may stop short of convergence.
+    max_euclidean_rounds: int = 50
+    #: A sparse centroid drops entries under this share of its length, which hardly move a cosine and cost most of
+    #: the time. Higher is quicker and less exact.
+    min_centroid_entry: float = 0.01
+    #: Vectors that are compared with the centroids at once. More take more memory, and fewer calls.
+    vectors_per_batch: int = 1024
+
+
+KMEANS = KMeansConstants()
+
+
+def lloyd(
+    centres: Centres,
+    count: int,
+    assign: Callable[[Centres], tuple[Integers, NDArray[Any]]],
+    update: Callable[[Integers], Centres],
+    max_rounds: int,
+) -> Integers:
+    """Run Lloyd's algorithm: assign each row to its nearest centre, move the centres, and repeat.
+
+    Args:
+        centres: The first centres, in whatever form `assign` takes.
+        count: The number of centres.
+        assign: Gives each row's nearest centre, and how well the row fits it (higher is better).
+        update: Gives the centres of groups.
+        max_rounds: The most assignments to make, from 1. The loop ends sooner once no row moves.
+
+    Returns:
+        The last groups. None is empty, given at least `count` rows.
+    """
+    groups = fill_empty_clusters(*assign(centres), count)
+    for _ in range(max_rounds - 1):
+        previous = groups
+        groups = fill_empty_clusters(*assign(update(groups)), count)
+        if np.array_equal(groups, previous):
+            break
+    return groups
+
+
+def spherical_kmeans(points: Floats, sums: Floats, rounds: int) -> Integers:
+    """Return the groups of `points` after up to `rounds` of spherical k-means, from the directions of `sums`' rows."""
+    count = len(sums)
+
+    def assign(sums: Floats) -> tuple[Integers, Floats]:
+        cosines = points @ normalise_rows(sums).T
+        groups = cosines.argmax(1)
+        return groups, cosines[np.arange(len(groups)), groups]
+
+    return lloyd(sums, count, assign, lambda groups: group_sums(points, groups, count), rounds)
+
+
+def sparse_spherical_kmeans(vectors: CSR, width: int, sums: Any, rounds: int) -> Integers:
+    """Do as `spherical_kmeans` does, for `vectors` over `width` terms and SciPy sparse `sums` (groups x W)."""
+    count = sums.shape[0]
+    matrix = vectors.to_scipy(width)
+
+    def assign(sums: Any) -> tuple[Integers, Floats]:
+        return nearest_by_cosine(vectors, sparse_centroids(sums), count)
+
+    return lloyd(sums, count, assign, lambda groups: group_sums(matrix, groups, count), rounds)
+
+
+def euclidean_kmeans(points: Floats, firsts: Integers) -> Floats:
+    """Return the centres that Euclidean k-means finds for `points`, starting from those at the indices `firsts`."""
+    count = len(firsts)
+
+    def assign(centres: Floats) -> tuple[Integers, NDArray[np.float64]]:
+        groups, squared_distances = nearest_by_distance(points, centres)
+        return groups, -squared_distances
+
+    def means(groups: Integers) -> Floats:
+        return (group_sums(points, groups, count) / np.bincount(groups)[:, None]).astype(np.float32)
+
+    return means(lloyd(points[firsts], count, assign, means, KMEANS.max_euclidean_rounds))
+
+
+def cluster_points(points: Floats, count: int, seed: int) -> Integers:
+    """Divide dense unit vectors into groups by spherical k-means, from a surplus of random centres.
+
+    Args:
+        points: N x M, with N at least `count`.
+        count: The number of groups.
+        seed: Chooses the first centres.
+
+    Returns:
+        Each point's group.
+    """
+    firsts = _surplus_centres(len(points), count, seed, KMEANS.min_dense_surplus)
+    groups = spherical_kmeans(points, points[firsts], KMEANS.dense_rounds_before_merging)
+    sums = group_sums(points, groups, len(firsts))
+    groups = merge_to(sums @ sums.T, count)[groups]
+    return spherical_kmeans(points, group_sums(points, groups, count), KMEANS.dense_rounds_after_merging)
+
+
+def cluster_vectors(vectors: CSR, width: int, count: int, seed: int) -> Integers:
+    """Divide sparse vectors into groups by spherical k-means, from a surplus of random centres.
+
+    Args:
+        vectors: N x W. A longer vector pulls harder on its centroid.
+        width: W.
+        count: The number of groups, if there are that many vectors.
+        seed: Chooses the first centres.
+
+    Returns:
+        Each vector's group.
+    """
+    matrix = vectors.to_scipy(width)
+
+    def refine(groups: Integers, count: int) -> Integers:
+        return sparse_spherical_kmeans(vectors, width, group_sums(matrix, groups, count), KMEANS.sparse_rounds)
+
+    firsts = _surplus_centres(vectors.n_rows, count, seed)
+    surplus = len(firsts)
+    groups = sparse_spherical_kmeans(vectors, width, matrix[firsts], rounds=1)
+    if surplus > count:
+        groups = refine(groups, surplus)
+        groups = merge_to(gram_matrix(group_sums(matrix, groups, surplus).T), count)[groups]
+    return refine(groups, min(count, surplus))
+
+
+def _surplus_centres(n_rows: int, count: int, seed: int, min_surplus: int = 0) -> Integers:
+    """Pick random rows as first centres, more than `count` of them.
+
+    Random centres miss small themes and double large ones, and k-means cannot repair that. So it makes a surplus of
+    clusters, and the closest are merged.
+    """
+    surplus = max(count, min(KMEANS.surplus_factor * count, KMEANS.max_surplus), min_surplus)
+    return np.random.default_rng(seed).choice(n_rows, min(surplus, n_rows), replace=False)
 
 
 def sparse_centroids(sums: Any) -> CSR:
-    """From sparse sums (groups x W) to their directions (W x groups), less the smallest entries."""
+    """Turn SciPy sparse `sums` (groups x W) into unit centroids (W x groups), less their smallest entries."""
     rows = CSR.from_scipy(sums)
-    unit = rows.scale_rows(1 / np.sqrt(np.maximum(rows.with_data(rows.data**2).row_sums(), 1e-30)))
-    return CSR.from_scipy(unit.where(unit.data >= LEAST_ENTRY).to_scipy(sums.shape[1]).T)
+    squared_lengths = rows.with_data(rows.data**2).row_sums()
+    unit = rows.scale_rows(1 / np.sqrt(np.maximum(squared_lengths, 1e-30)))
+    return CSR.from_scipy(unit.where(unit.data >= KMEANS.min_centroid_entry).to_scipy(sums.shape[1]).T)
 
 
-def gram_matrix(columns: Any) -> NDArray[np.float64]:
-    """columns.T @ columns, dense, for a sparse matrix some of whose rows are nearly full, as frequent terms' are."""
-    columns = columns.tocsr()
-    is_full = np.diff(columns.indptr) > columns.shape[1] / 16
-    rest, full = columns[~is_full], columns[is_full]
-    gram = (rest.T @ rest).toarray().astype(np.float64)
-    for first in range(0, full.shape[0], 4096):
-        rows = full[first : first + 4096].toarray().astype(np.float64)
-        gram += rows.T @ rows
-    return gram
-
-
-def nearest(vectors: CSR, centroids: CSR, count: int) -> tuple[Integers, NDArray[np.float32]]:
-    """Each vector's nearest centroid, and the cosine to it."""
-    groups, cosines = np.empty(vectors.n_rows, np.int64), np.empty(vectors.n_rows, np.float32)
-    for first in range(0, vectors.n_rows, 1024):
-        scores = matmul(vectors.slice_rows(first, first + 1024), centroids, count)
-        groups[first : first + 1024], cosines[first : first + 1024] = scores.argmax(1), scores.max(1)
+def nearest_by_cosine(vectors: CSR, centroids: CSR, count: int) -> tuple[Integers, Floats]:
+    """Return each vector's nearest of the `centroids` (W x `count`), and its dot product with that one."""
+    groups = np.empty(vectors.n_rows, np.int64)
+    cosines = np.empty(vectors.n_rows, np.float32)
+    for first in range(0, vectors.n_rows, KMEANS.vectors_per_batch):
+        last = first + KMEANS.vectors_per_batch
+        scores = matmul(vectors.slice_rows(first, last), centroids, count)
+        groups[first:last] = scores.argmax(1)
+        cosines[first:last] = scores.max(1)
     return groups, cosines
 
 
+def nearest_by_distance(points: NDArray[Any], centres: NDArray[Any]) -> tuple[Integers, NDArray[np.float64]]:
+    """Return each point's nearest row of `centres`, and the squared Euclidean distance to it."""
+    points = points.astype(np.float64)
+    centres = centres.astype(np.float64)
+    # |p - c|^2 = |c|^2 - 2 p.c + |p|^2, whose last term is the same for every centre.
+    partial_distances = (centres**2).sum(1) - 2 * points @ centres.T
+    return partial_distances.argmin(1), partial_distances.min(1) + (points**2).sum(1)
+
+
 def fill_empty_clusters(groups: Integers, fit: NDArray[Any], count: int) -> Integers:
-    """Give each empty group the worst-fitting point that its own group can spare."""
-    sizes, groups = np.bincount(groups, minlength=count), groups.copy()
-    if empty := list(np.flatnonzero(sizes == 0)):
-        for point in np.argsort(fit, kind="stable"):
-            if sizes[groups[point]] > 1:
-                sizes[groups[point]] -= 1
-                groups[point] = empty.pop()
-                if not empty:
-                    break
+    """Give each empty group the worst-fitting row that its own group can spare.
+
+    Args:
+        groups: N: each row's group.
+        fit: N: how well each row fits its group; higher is better.
+        count: The number of groups.
+
+    Returns:
+        A copy of `groups` with those rows moved.
+    """
+    groups = groups.copy()
+    sizes = np.bincount(groups, minlength=count)
+    empty = list(np.flatnonzero(sizes == 0))
+    if not empty:
+        return groups
+    for row in np.argsort(fit, kind="stable"):
+        if sizes[groups[row]] > 1:
+            sizes[groups[row]] -= 1
+            groups[row] = empty.pop()
+            if not empty:
+                break
     return groups
 
 
 def renumber_by_size(groups: Integers, count: int, weights: NDArray[Any] | None = None) -> Integers:
-    """The same groups, numbered by falling size."""
-    return np.argsort(np.argsort(-np.bincount(groups, weights, count), kind="stable"))[groups]
+    """Renumber `count` groups from the largest down: by their rows, or by the sum of the rows' `weights`."""
+    largest_first = np.argsort(-np.bincount(groups, weights, count), kind="stable")
+    return np.argsort(largest_first)[groups]
 
 
-def refine(vectors: CSR, width: int, groups: Integers, count: int, rounds: int) -> Integers:
-    """Rounds of spherical k-means on sparse vectors."""
-    points = vectors.to_scipy(width)
-    for _ in range(rounds):
-        groups = fill_empty_clusters(
-            *nearest(vectors, sparse_centroids(group_sums(points, groups, count)), count), count
-        )
-    return groups
-
-
-def cluster_points(points: NDArray[np.float32], count: int, seed: int) -> Integers:
-    """Spherical k-means on dense unit vectors, of which there are at least `count`."""
-    surplus = surplus_for(count, len(points), least=30)
-    groups = settle(points, points[np.random.default_rng(seed).choice(len(points), surplus, replace=False)], rounds=4)
-    sums = group_sums(points, groups, surplus)
-    return settle(points, group_sums(points, merge_to(sums @ sums.T, count)[groups], count), rounds=15)
-
-
-def settle(points: NDArray[np.float32], sums: NDArray[np.float32], rounds: int) -> Integers:
-    """Rounds of spherical k-means on dense vectors, from the directions of `sums`."""
-    for _ in range(rounds):
-        scores = points @ normalise_rows(sums).T
-        groups = scores.argmax(1)
-        groups = fill_empty_clusters(groups, scores[np.arange(len(groups)), groups], len(sums))
-        former, sums = sums, group_sums(points, groups, len(sums))
-        if (former == sums).all():
-            break
-    return groups
-
-
-def mean_cosine(points: NDArray[np.float32], groups: Integers) -> float:
-    """The mean cosine of unit vectors to their group's centroid."""
+def mean_cosine(points: Floats, groups: Integers) -> float:
+    """Return the mean cosine of the unit vectors `points` to the centroids of their `groups`."""
     return float(np.linalg.norm(group_sums(points, groups, groups.max() + 1), axis=1).sum() / len(points))
 
 
-def closest(points: NDArray[Any], centres: NDArray[Any]) -> tuple[Integers, NDArray[np.float64]]:
-    """Each point's nearest centre, and the squared Euclidean distance to it."""
-    points, centres = points.astype(np.float64), centres.astype(np.float64)
-    distances = (centres**2).sum(1) - 2 * points @ centres.T
-    return distances.argmin(1), distances.min(1) + (points**2).sum(1)
-
-
-def k_means(points: NDArray[np.float32], firsts: Integers) -> NDArray[np.float32]:
-    """The centres that Euclidean k-means finds from the points `firsts`."""
-    centres, count = points[firsts], len(firsts)
-    for _ in range(_MOST_ROUNDS):
-        groups, distances = closest(points, centres)
-        groups = fill_empty_clusters(groups, -distances, count)
-        former, centres = centres, (group_sums(points, groups, count) / np.bincount(groups)[:, None]).astype(np.float32)
-        if (former == centres).all():
-            break
-    return centres
-
-
-def surplus_for(count: int, points: int, least: int = 0) -> int:
-    """How many clusters to start with.
-
-    Random seeds miss small themes and double large ones, and k-means cannot repair that. So it makes a surplus of
-    clusters, and the closest are merged.
-    """
-    return min(max(count, min(3 * count, 3000), least), points)
-
-
-def normalise_rows(points: NDArray[Any]) -> NDArray[np.float32]:
-    return (points / np.maximum(np.linalg.norm(points, axis=1, keepdims=True), 1e-30)).astype(np.float32)
-
-
-def merges(gram: NDArray[Any], families: Integers | None = None) -> Iterator[tuple[Integers, float]]:
-    """Merge groups two at a time, each time the pair whose members lose least cosine to their centroid.
-
-    `gram` holds the dot products of the groups' sums. Yields the groups' labels, from 0, and the loss after each merge.
-    Given `families`, only groups of one family are merged.
-    """
-    gram, size = np.array(gram, np.float64), len(gram)
-    labels, is_gone = np.arange(size), np.zeros(size, np.bool_)
-    squares = np.maximum(gram.diagonal(), 0)
-    family = np.zeros(size, np.int64) if families is None else families
-
-    def losses(group: int) -> NDArray[np.float64]:
-        together = np.sqrt(np.maximum(squares[group] + squares + 2 * gram[group], 0))
-        lost = np.sqrt(squares[group]) + np.sqrt(squares) - together
-        lost[is_gone | (family != family[group])] = lost[group] = np.inf
-        return lost
-
-    # For a group whose best partner has since changed, `least` is only a lower bound: it is renewed when it comes up.
-    partner, least, is_stale = np.zeros(size, np.int64), np.full(size, -np.inf), np.ones(size, np.bool_)
-    for _ in range(size - len(set(family))):
-        while is_stale[kept := int(least.argmin())]:
-            lost = losses(kept)
-            partner[kept], least[kept], is_stale[kept] = lost.argmin(), lost.min(), False
-        gone, loss = partner[kept], float(least[kept])
-        gram[kept] += gram[gone]
-        gram[:, kept] += gram[:, gone]
-        squares[kept] = max(gram[kept, kept], 0)
-        is_gone[gone], least[gone], least[kept] = True, np.inf, -np.inf
-        labels[labels == gone] = kept
-        is_stale |= (partner == kept) | (partner == gone)
-        yield (np.cumsum(~is_gone) - 1)[labels], loss
-
-
-def merge_to(gram: NDArray[Any], count: int, families: Integers | None = None) -> Integers:
-    """The label of each group once they are merged into `count`."""
-    labels, steps = np.arange(len(gram)), merges(gram, families)
-    for _ in range(len(gram) - count):
-        labels, _ = next(steps)
-    return labels
+# Former names, until their callers have been switched.
+settle = spherical_kmeans
+k_means = euclidean_kmeans
+nearest = nearest_by_cosine
+closest = nearest_by_distance
