@@ -1,4 +1,4 @@
-"""What pyarrow's tables and arrays lack."""
+"""Two helpers for pyarrow's arrays and tables."""
 
 from typing import Any
 
@@ -8,10 +8,13 @@ from numpy.typing import NDArray
 
 
 def to_numpy(array: pa.Array) -> NDArray[Any]:
-    """A writable copy, since kernels would compile again for read-only arrays. `to_numpy` would import pandas."""
+    """Copy an Arrow array of numbers, with no nulls, into a writable NumPy array.
+
+    Kernels would compile again for a read-only array, and Arrow's own `to_numpy` would import pandas.
+    """
     return np.from_dlpack(array).copy()
 
 
 def with_columns(table: pa.Table, columns: dict[str, pa.Array]) -> pa.Table:
-    """Each replaces the column of its name, or is added."""
+    """Return `table` with `columns`, each of which replaces the column of its name or is added at the end."""
     return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from sparktopics.storage.location import Entry, Location
 
+#: How a disk replaces a file: as a local disk does, as some of Hadoop's do, and as an object store does.
 KINDS = ("atomic rename", "delete, then rename", "no rename")
 
 
@@ -12,10 +13,13 @@ class Disk:
     """The files that processes share. With renames, data and names outlast a power cut only once they are synced."""
 
     def __init__(self, kind, files=()):
-        self.kind, self.files = kind, dict(files)
-        self.unsynced_data, self.former_names = set(), {}
+        self.kind = kind
+        self.files = dict(files)  # content by path; folders exist only as prefixes
+        self.unsynced_data = set()  # the paths whose content a power cut would lose
+        self.former_names = {}  # by path, what it held when its folder was last synced; None for nothing
 
     def put(self, path, data):
+        """Set a file's content, or delete it if `data` is None."""
         if self.kind != "no rename":
             self.former_names.setdefault(path, self.files.get(path))
         if data is None:
@@ -26,14 +30,17 @@ class Disk:
     def cut_power(self):
         """The worst case: new names and data are lost, while deletions stand."""
         for path, former in self.former_names.items():
-            if path in self.files:
-                self.files.pop(path) if former is None else self.files.update({path: former})
+            if former is None:
+                self.files.pop(path, None)
+            elif path in self.files:
+                self.files[path] = former
         self.files |= dict.fromkeys(self.unsynced_data & set(self.files), b"")
-        self.unsynced_data, self.former_names = set(), {}
+        self.unsynced_data = set()
+        self.former_names = {}
 
 
 class Process:
-    """Counts its calls. Subclasses act before or after one."""
+    """Makes every call to a disk, and counts them. Subclasses fail or wait before or after one."""
 
     def __init__(self):
         self.calls = 0
@@ -45,6 +52,8 @@ class Process:
 
 @dataclass(frozen=True, repr=False)
 class MemoryLocation(Location):
+    """A path on a `Disk`, as one `Process` reaches it."""
+
     disk: Disk
     process: Process
     path: str
@@ -65,6 +74,7 @@ class MemoryLocation(Location):
         return MemoryLocation(self.disk, self.process, f"{self.path}/{name}")
 
     def _below(self):
+        """The content of every file below this folder, by relative path."""
         prefix = f"{self.path}/"
         return {path[len(prefix) :]: data for path, data in self.disk.files.items() if path.startswith(prefix)}
 
@@ -83,11 +93,13 @@ class MemoryLocation(Location):
 
     def children(self):
         def children():
-            if not (below := self._below()):
+            entries = set()
+            for path, data in self._below().items():
+                name, slash, _ = path.partition("/")
+                entries.add(Entry(name, is_folder=bool(slash), size=0 if slash else len(data)))
+            if not entries:
                 raise FileNotFoundError(self.path)
-            return sorted(
-                {Entry(p.partition("/")[0], "/" in p, len(data) * ("/" not in p)) for p, data in below.items()}
-            )
+            return sorted(entries)
 
         return self.process.call(children)
 

@@ -1,4 +1,8 @@
-"""Every setting, with its default and its limits."""
+"""Every setting, with its default and its limits, as pydantic models.
+
+A *section* is a group of settings whose dotted names share a prefix, as in `training.max_rounds`. A field's description
+is shown in `--help` and in the manual, and error messages quote it, so it ends with what is allowed.
+"""
 
 from itertools import pairwise
 from operator import attrgetter
@@ -14,12 +18,14 @@ Auto = Literal["auto"]
 
 
 def _not_boolean(value: Any) -> Any:
+    """Refuse true and false, which pydantic would take for 1 and 0."""
     if isinstance(value, bool):
         raise ValueError("a number is needed")
     return value
 
 
 def _as_names(value: Any) -> Any:
+    """Take one name for a list of one."""
     return [value] if isinstance(value, str) else value
 
 
@@ -28,16 +34,19 @@ def _blank_as_none(value: Any) -> Any:
 
 
 def _as_counts(value: Any) -> Any:
+    """Take "none", "4,16" or one number for a list of counts."""
     if isinstance(value, str) and value != "auto":
         return [] if value == "none" else value.split(",")
     return [value] if isinstance(value, int) else value
 
 
-def _as_codes(value: Any) -> Any:
-    codes = [
-        str(code).strip().lower() for code in (value if isinstance(value, list | tuple) else str(value).split(","))
-    ]
-    if codes not in (["auto"], ["none"]) and not (codes and set(codes) <= set(PROFILES)):
+def _as_language_codes(value: Any) -> Any:
+    """Normalise a list of languages, or text with commas, to "auto", "none" or distinct codes such as "de,en"."""
+    listed = value if isinstance(value, list | tuple) else str(value).split(",")
+    codes = [str(code).strip().lower() for code in listed]
+    is_keyword = codes in (["auto"], ["none"])
+    are_known = bool(codes) and set(codes) <= set(PROFILES)
+    if not (is_keyword or are_known):
         raise ValueError("no such language")
     return ",".join(dict.fromkeys(codes))
 
@@ -46,21 +55,28 @@ def _sorted_set(words: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(sorted(set(words)))
 
 
-Count = Annotated[int, BeforeValidator(_not_boolean), Field(ge=1)]
+Integer = Annotated[int, BeforeValidator(_not_boolean)]
+Count = Annotated[Integer, Field(ge=1)]
 Number = Annotated[float, BeforeValidator(_not_boolean), Field(allow_inf_nan=False)]
 
 
 class _Section(BaseModel):
+    """An immutable group of settings, which refuses unknown names."""
+
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 class VocabularySettings(_Section):
+    """The `vocabulary.*` settings: how many terms the model may know."""
+
     max_terms: Annotated[Count, Field(le=MAX_TERMS)] = Field(
         200_000, description=f"the most terms to keep, by document count: a whole number from 1 to {MAX_TERMS}"
     )
 
 
 class TrainingSettings(_Section):
+    """The `training.*` settings: how long the topic model trains."""
+
     effort: Literal["standard", "thorough"] = Field(
         "standard", description="thorough trains about three times as long, for a better fit: standard or thorough"
     )
@@ -71,6 +87,8 @@ class TrainingSettings(_Section):
 
 
 class StraySettings(_Section):
+    """The `strays.*` settings: how outliers are found."""
+
     method: Literal["standard", "zones"] = Field("standard", description="how strays are found: standard or zones")
     threshold: Annotated[Number, Field(gt=0)] = Field(
         2.25, description="the stray_score above which a document is a stray: a number above 0"
@@ -78,6 +96,8 @@ class StraySettings(_Section):
 
 
 class ClusteringSettings(_Section):
+    """The `clustering.*` settings: how documents are grouped."""
+
     method: Literal["standard", "zones"] = Field("standard", description="how clusters are found: standard or zones")
     treatment: Literal["none", "row-range", "binary", "cap"] = Field(
         "cap", description="what the zones method does to gamma: none, row-range, binary or cap"
@@ -88,28 +108,36 @@ class ClusteringSettings(_Section):
 
 
 class HierarchySettings(_Section):
+    """The `hierarchy.*` settings: how topics are arranged in a tree."""
+
     method: Literal["standard", "bag-of-topics"] = Field(
         "standard", description="how the tree is found: standard or bag-of-topics"
     )
 
 
 class DriftSettings(_Section):
+    """The `drift.*` settings: when an update trains the model again."""
+
     changed_share: Annotated[Number, Field(gt=0)] = Field(
         0.05, description="the share of documents whose changing calls for a refit: a number above 0"
     )
 
 
 class GateSettings(_Section):
+    """The `gate.*` settings: how many documents a run may lose before the quality gate holds it back."""
+
     share: Annotated[Number, Field(ge=0, le=1)] = Field(
         0.01, description="the share of documents that a run may delete or empty: from 0 to 1"
     )
-    documents: Annotated[int, BeforeValidator(_not_boolean), Field(ge=0)] = Field(
+    documents: Annotated[Integer, Field(ge=0)] = Field(
         20, description="how many it may delete or empty, whatever their share: a whole number from 0"
     )
 
 
 class ReportSettings(_Section):
-    excerpt: Annotated[int, BeforeValidator(_not_boolean), Field(ge=0, le=1000)] = Field(
+    """The `report.*` settings: how much of the texts the report may reveal."""
+
+    excerpt: Annotated[Integer, Field(ge=0, le=1000)] = Field(
         0, description="how many characters of each text the library keeps and the report shows: from 0 to 1000"
     )
     min_df: Annotated[Count, Field(le=MAX_WITNESSES)] = Field(
@@ -119,7 +147,7 @@ class ReportSettings(_Section):
 
 
 class RunOptions(_Section):
-    """What holds for one run of `index`, and is never stored."""
+    """Options for one run of `index`. Unlike settings, they are never stored."""
 
     refit: Literal["auto", "never", "always"] = Field(
         "auto", description="whether an update trains again: auto (when the corpus has drifted), never or always"
@@ -128,7 +156,7 @@ class RunOptions(_Section):
 
 
 class Settings(_Section):
-    """What shapes a library. A description ends with what is allowed, as error messages quote it."""
+    """All the settings that shape a library. They are stored with each version, and later runs start from them."""
 
     id_column: str = Field("doc_id", min_length=1, description="the column of unique ids: a name")
     text_column: Annotated[tuple[str, ...], BeforeValidator(_as_names)] = Field(
@@ -144,7 +172,7 @@ class Settings(_Section):
         None,
         description="a column of titles, to be kept in the library and shown in the report: a name, or '' for none",
     )
-    language: Annotated[str, BeforeValidator(_as_codes)] = Field(
+    language: Annotated[str, BeforeValidator(_as_language_codes)] = Field(
         "auto",
         description="whose rules make words into terms: auto (found from the corpus), none, or one or more of "
         + ", ".join(sorted(PROFILES)),
@@ -170,9 +198,7 @@ class Settings(_Section):
     levels: Annotated[tuple[Count, ...] | Auto, BeforeValidator(_as_counts)] = Field(
         "auto", description="node counts above the topics, coarsest first: such as 6 or 4,16, or none, or auto"
     )
-    seed: Annotated[int, BeforeValidator(_not_boolean)] = Field(
-        0, ge=0, lt=2**63, description="the seed of every random choice: a whole number from 0"
-    )
+    seed: Integer = Field(0, ge=0, lt=2**63, description="the seed of every random choice: a whole number from 0")
     partitions: Annotated[Count, Field(le=100_000)] | Auto = Field(
         "auto", description="the number of Spark partitions: a whole number from 1 to 100000, or auto"
     )
@@ -186,7 +212,7 @@ class Settings(_Section):
     report: ReportSettings = ReportSettings()
 
     @model_validator(mode="after")
-    def _levels_fit(self) -> Self:
+    def _check_levels_rise(self) -> Self:
         if self.levels != "auto":
             counts = self.levels if self.topics == "auto" else (*self.levels, self.topics)
             if any(coarser >= finer for coarser, finer in pairwise(counts)):
@@ -198,7 +224,7 @@ class Settings(_Section):
 
 
 def descriptions(section: type[BaseModel] = Settings, prefix: str = "") -> dict[str, str]:
-    """Each setting's description, by dotted name."""
+    """Return the description of every setting in `section` and its subsections, by dotted name after `prefix`."""
     found: dict[str, str] = {}
     for name, field in section.model_fields.items():
         if isinstance(field.default, BaseModel):
@@ -209,6 +235,8 @@ def descriptions(section: type[BaseModel] = Settings, prefix: str = "") -> dict[
 
 
 def default_of(name: str) -> str:
-    """As it would be typed; empty if there is none."""
+    """Return the default of the setting with this dotted name, as a user would type it; "" if it has none."""
     value: Any = attrgetter(name)(Settings())
-    return ",".join(value) if isinstance(value, tuple) else "" if value is None else str(value).lower()
+    if value is None:
+        return ""
+    return ",".join(value) if isinstance(value, tuple) else str(value).lower()

@@ -1,4 +1,7 @@
-"""Reading `pyspark.ml` vectors, through Arrow, as sparse rows."""
+"""Reading `pyspark.ml` vectors, through Arrow, as sparse rows.
+
+Shapes: D vectors of V entries each, which become bags of words over a model's W terms.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,70 +23,119 @@ from sparktopics.kernels.csr import CSR, concat_ranges, offsets_of
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """How a vector's entries become a model's terms."""
+    """The mapping from a vector's entries to a model's terms.
 
-    size: int  # of the vectors
-    indices: NDArray[np.int32]  # by term; an index that training never saw is no term
-    scale: float  # the kernels count tokens, so weights that are mostly below 1 are scaled up
+    Attributes:
+        size: V, the length of the vectors.
+        indices: Shape (W,): each term's index in the vectors. An index that training never saw is no term.
+        scale: Multiplies every value. The kernels count tokens, so weights that are mostly below 1 are scaled up.
+    """
 
-    #: Of `vector_struct`. A dense vector has no indices.
+    size: int
+    indices: NDArray[np.int32]
+    scale: float
+
+    #: The fields of `vector_struct`'s result. A dense vector has no indices.
     PARTS: ClassVar = pa.schema({"size": pa.int32(), "indices": pa.list_(pa.int32()), "values": pa.list_(pa.float64())})
 
     @cached_property
-    def _terms(self) -> NDArray[np.int32]:
+    def _term_by_index(self) -> NDArray[np.int32]:
+        """Shape (V,): the inverse of `indices`, with -1 for no term."""
         terms = np.full(self.size, -1, np.int32)
         terms[self.indices] = np.arange(len(self.indices))
         return terms
 
     def bags(self, vectors: pa.StructArray) -> CSR:
+        """Convert a batch of `vector_struct`'s values to bags of words, D x W.
+
+        Raises:
+            InputError: As for `vectors_to_csr`.
+        """
         return self.renumbered(vectors_to_csr(vectors, self.size))
 
     def renumbered(self, entries: CSR) -> CSR:
-        bags = CSR(entries.indptr, self._terms[entries.indices], entries.data * np.float32(self.scale))
+        """Convert `entries`, D x V, to scaled bags of words, D x W, without the indices that are no term."""
+        bags = CSR(entries.indptr, self._term_by_index[entries.indices], entries.data * np.float32(self.scale))
         return CSR.from_scipy(bags.where(bags.indices >= 0).to_scipy(len(self.indices)).sorted_indices())
 
 
 def vector_struct(frame: DataFrame, name: str, size: int | None = None) -> Column:
-    """A column of vectors, or of arrays of numbers, as a struct that Arrow can carry. `size` is what it should be."""
+    """Convert a column of vectors, or of arrays of numbers, to a struct that Arrow can carry (`Features.PARTS`).
+
+    Args:
+        frame: The documents.
+        name: The column's name, in any case.
+        size: The length that the vectors should have, if that is known.
+
+    Raises:
+        InputError: The column is missing or has another type, or its metadata states another size.
+    """
     matches = [field for field in frame.schema if field.name.lower() == name.lower()]
     if not matches:
         raise InputError(
             f"There is no column {name!r}. Name one with featuresCol; the columns are: {', '.join(frame.columns)}."
         )
-    kind, column = matches[0].dataType, quoted(matches[0].name)
+    field = matches[0]
+    kind = field.dataType
+    column = quoted(field.name)
     if kind.simpleString() == "vector":  # naming its class would have every worker import pyspark.ml
-        indices, values = (F.unwrap_udt(column)[part] for part in ("indices", "values"))
-        length = F.coalesce(F.unwrap_udt(column)["size"], F.array_size(values))
+        parts = F.unwrap_udt(column)
+        indices = parts["indices"]
+        values = parts["values"]
+        length = F.coalesce(parts["size"], F.array_size(values))
     elif isinstance(kind, ArrayType) and isinstance(kind.elementType, NumericType):
-        indices, values, length = F.lit(None).cast("array<int>"), column.cast("array<double>"), F.array_size(column)
+        indices = F.lit(None).cast("array<int>")
+        values = column.cast("array<double>")
+        length = F.array_size(column)
     else:
         raise InputError(f"The column {name!r} is {kind.simpleString()}, but must hold vectors, as CountVectorizer's.")
-    stated = matches[0].metadata.get("ml_attr", {}).get("num_attrs")
+    stated = field.metadata.get("ml_attr", {}).get("num_attrs")
     if size and stated and stated != size:
-        raise _other_vocabulary(stated, size)
+        raise _wrong_size_error(stated, size)
     return F.struct(length.alias("size"), indices.alias("indices"), values.alias("values"))
 
 
-def _other_vocabulary(found: int, size: int) -> InputError:
+def _wrong_size_error(found: int, size: int) -> InputError:
     return InputError(
         f"A vector has {found:,} entries, but the vocabulary has {size:,}. Is it from another vocabulary?"
     )
 
 
 def vectors_to_csr(vectors: pa.StructArray, size: int) -> CSR:
-    """The entries above zero. Everything is checked here, as the kernels check nothing. A null vector has none."""
-    sizes, indices, values = vectors.flatten()
-    if len(others := np.setdiff1d(to_numpy(sizes.drop_null()), size)):
-        raise _other_vocabulary(others[0], size)
-    lengths, is_sparse = np.diff(to_numpy(values.offsets)), to_numpy(indices.is_valid().cast(pa.int8())) > 0
-    counts, columns = values.flatten(), concat_ranges(np.zeros(len(lengths), np.int64), lengths)
-    is_uneven = len(counts) != len(columns) or (np.diff(to_numpy(indices.offsets)) != lengths * is_sparse).any()
-    if counts.null_count or is_uneven:
+    """Convert a batch of vectors to sparse rows. Everything is checked here, as the kernels check nothing.
+
+    Args:
+        vectors: D values of `vector_struct`, sparse or dense.
+        size: V, the length that each must have.
+
+    Returns:
+        The entries above zero, D x V. A null vector has none.
+
+    Raises:
+        InputError: A vector has another length, a null, an index out of range, or a value that cannot be a count.
+    """
+    sizes, index_lists, value_lists = vectors.flatten()
+    wrong_sizes = np.setdiff1d(to_numpy(sizes.drop_null()), size)
+    if len(wrong_sizes):
+        raise _wrong_size_error(wrong_sizes[0], size)
+
+    lengths = np.diff(to_numpy(value_lists.offsets))
+    is_sparse = to_numpy(index_lists.is_valid().cast(pa.int8())) > 0
+    values = value_lists.flatten()
+    index_lengths = np.diff(to_numpy(index_lists.offsets))
+    is_uneven = len(values) != lengths.sum() or (index_lengths != np.where(is_sparse, lengths, 0)).any()
+    if values.null_count or is_uneven:
         raise InputError("A vector has null values, or not as many indices as values.")
-    columns[np.repeat(is_sparse, lengths)], counts = to_numpy(indices.flatten()), to_numpy(counts)
-    if len(outside := columns[(columns < 0) | (columns >= size)]):
-        raise InputError(f"A vector has the index {outside[0]:,}, but the vocabulary has {size:,} terms.")
-    if len(wrong := counts[~((counts >= 0) & (counts <= MAX_DOCUMENT_TOKENS))]):
-        raise InputError(f"A vector has the value {wrong[0]}, but a count is from 0 to {MAX_DOCUMENT_TOKENS:,}.")
-    entries = CSR(offsets_of(lengths), columns.astype(np.int32), counts.astype(np.float32))
+
+    indices = concat_ranges(np.zeros(len(lengths), np.int64), lengths)  # 0, 1, 2, ... is right for a dense vector
+    indices[np.repeat(is_sparse, lengths)] = to_numpy(index_lists.flatten())
+    wrong_indices = indices[(indices < 0) | (indices >= size)]
+    if len(wrong_indices):
+        raise InputError(f"A vector has the index {wrong_indices[0]:,}, but the vocabulary has {size:,} terms.")
+
+    counts = to_numpy(values)
+    wrong_counts = counts[~((counts >= 0) & (counts <= MAX_DOCUMENT_TOKENS))]  # written so as to catch NaN too
+    if len(wrong_counts):
+        raise InputError(f"A vector has the value {wrong_counts[0]}, but a count is from 0 to {MAX_DOCUMENT_TOKENS:,}.")
+    entries = CSR(offsets_of(lengths), indices.astype(np.int32), counts.astype(np.float32))
     return entries.where(entries.data > 0)

@@ -1,8 +1,11 @@
-"""A column of `pyspark.ml` count vectors as a corpus."""
+"""Making a corpus of a column of `pyspark.ml` count vectors, for the estimators in `ml`.
+
+Each index of the vectors that some document uses becomes a term, which is named after that index.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,9 +18,9 @@ from sparktopics.config.limits import MAX_TERMS
 from sparktopics.config.settings import Settings
 from sparktopics.corpus.blocks import Block, Corpus, cached_corpus
 from sparktopics.corpus.features import Features, vector_struct, vectors_to_csr
-from sparktopics.corpus.partitioning import automatic_partitions, sample_key_of
+from sparktopics.corpus.partitioning import SAMPLE_KEY, automatic_partitions, sample_key_column
 from sparktopics.corpus.summing import sum_partitions
-from sparktopics.corpus.tokenising import Copies, bounded
+from sparktopics.corpus.tokenising import CopyCounter, bounded
 from sparktopics.errors import InputError
 from sparktopics.kernels.csr import CSR
 from sparktopics.spark.frames import arrow_batches
@@ -25,59 +28,97 @@ from sparktopics.spark.scopes import broadcast, cached
 from sparktopics.text.tokens import NO_LANGUAGE
 from sparktopics.topics.vocabulary import Documents, Vocabulary
 
-#: Values are summed as whole multiples of 1/_GRAIN, so that the sums are exact.
-_GRAIN = 2**16
+#: Values are summed in fixed point, as whole multiples of 1 / this, so that the sums are exact in any order.
+_FIXED_POINT_ONE = 2**16
+
+
+class _VectorBatch(NamedTuple):
+    """D vectors that are neither empty nor a copy too many."""
+
+    entries: CSR  # D x the vectors' size
+    sample_keys: NDArray[np.float64]
+
+
+class _Usage(NamedTuple):
+    """How a corpus uses the indices of its vectors."""
+
+    document_counts: NDArray[np.int64]  # by index
+    value_sums: NDArray[np.int64]  # by index, in fixed point
+    documents: NDArray[np.int64]  # one number, as an array so that it is summed like the others
 
 
 @contextmanager
 def vector_corpus(frame: DataFrame, name: str, settings: Settings) -> Iterator[tuple[Corpus, Features]]:
-    """Cached for as long as the block of code runs."""
-    vectors = frame.select(vector_struct(frame, name).alias("vector"))
-    if not (first := vectors.select("vector.size").dropna().first()):
-        raise InputError(f"The column {name!r} holds no vector.")
-    partitions = max(automatic_partitions(frame.count()), frame.sparkSession.sparkContext.defaultParallelism)
-    drawn = vectors.withColumn("draw", sample_key_of(F.xxhash64("vector"), settings.seed))
-    batches, schema = arrow_batches(drawn.repartition(partitions, "draw").sortWithinPartitions("draw"))
-    (size,) = first
+    """Make a corpus of the vectors in a column, and cache it until the block ends.
 
-    def read(messages: Iterable[bytes]) -> Iterator[tuple[CSR, NDArray[np.float64]]]:
-        """The vectors that count, with their draws."""
-        copies = Copies()
+    Args:
+        frame: The documents.
+        name: A column of vectors, or of arrays of numbers.
+        settings: Gives the seed.
+
+    Yields:
+        The corpus, and the mapping from the vectors' indices to its terms.
+
+    Raises:
+        InputError: The column is missing, has another type or holds no vector; or the vectors use no index, or more
+            than `MAX_TERMS`. An invalid vector fails the Spark job that reads it.
+    """
+    vectors = frame.select(vector_struct(frame, name).alias("vector"))
+    first = vectors.select("vector.size").dropna().first()
+    if not first:
+        raise InputError(f"The column {name!r} holds no vector.")
+    size = first["size"]
+    partitions = max(automatic_partitions(frame.count()), frame.sparkSession.sparkContext.defaultParallelism)
+    keyed = vectors.withColumn(SAMPLE_KEY, sample_key_column(F.xxhash64("vector"), settings.seed))
+    batches, schema = arrow_batches(keyed.repartition(partitions, SAMPLE_KEY).sortWithinPartitions(SAMPLE_KEY))
+
+    def read(messages: Iterable[bytes]) -> Iterator[_VectorBatch]:
+        copies = CopyCounter()
         for batch in bounded(pa.ipc.read_record_batch(message, schema) for message in messages):
-            entries, (draws, counted) = vectors_to_csr(batch["vector"], size), copies.among(to_numpy(batch["draw"]))
-            counted = counted[entries.row_lengths[counted] > 0]
-            yield entries.take(counted), draws[counted]
+            entries = vectors_to_csr(batch["vector"], size)
+            sample_keys, counted = copies.count(to_numpy(batch[SAMPLE_KEY]))
+            kept = counted[entries.row_lengths[counted] > 0]
+            yield _VectorBatch(entries.take(kept), sample_keys[kept])
 
     with cached(batches):  # they are read twice: summing what was read once would take twice the workers
-        features, vocabulary = _terms_of(*sum_partitions(batches, lambda part: _uses(read(part), size)))
+        usage = _Usage(*sum_partitions(batches, lambda part: list(_count_usage(read(part), size))))
+        features, vocabulary = _choose_terms(usage)
         with broadcast(batches.context, features) as shared:
-            blocks = batches.mapPartitions(lambda part: (_block(*each, shared.value) for each in read(part)))
+            blocks = batches.mapPartitions(lambda part: (_to_block(batch, shared.value) for batch in read(part)))
             with cached_corpus(blocks, vocabulary) as corpus:
                 yield corpus, features
 
 
-def _uses(parts: Iterable[tuple[CSR, Any]], size: int) -> list[NDArray[np.int64]]:
-    """By index, the documents and the sum of the values; and the number of documents."""
-    documents, grains, count = np.zeros(size, np.int64), np.zeros(size, np.int64), np.zeros(1, np.int64)
-    for entries, _ in parts:
-        np.add.at(documents, entries.indices, 1)
-        np.add.at(grains, entries.indices, np.ceil(entries.data * _GRAIN).astype(np.int64))
-        count += entries.n_rows
-    return [documents, grains, count]
+def _count_usage(batches: Iterable[_VectorBatch], size: int) -> _Usage:
+    document_counts = np.zeros(size, np.int64)
+    value_sums = np.zeros(size, np.int64)
+    documents = np.zeros(1, np.int64)
+    for batch in batches:
+        entries = batch.entries
+        np.add.at(document_counts, entries.indices, 1)
+        np.add.at(value_sums, entries.indices, np.ceil(entries.data * _FIXED_POINT_ONE).astype(np.int64))
+        documents += entries.n_rows
+    return _Usage(document_counts, value_sums, documents)
 
 
-def _terms_of(documents: NDArray[Any], grains: NDArray[Any], count: NDArray[Any]) -> tuple[Features, Vocabulary]:
-    indices = np.argsort(-documents, kind="stable")[: np.count_nonzero(documents)].astype(np.int32)
+def _choose_terms(usage: _Usage) -> tuple[Features, Vocabulary]:
+    """Make a term of each index in use, the commonest first, and scale the values so that their mean is at least 1."""
+    counts = usage.document_counts
+    indices = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].astype(np.int32)
     if not 0 < len(indices) <= MAX_TERMS:
         raise InputError(f"The vectors use {len(indices):,} indices, but a model has from 1 to {MAX_TERMS:,} terms.")
-    scale = max(1.0, float(documents.sum() * _GRAIN / grains.sum()))
-    names, tokens = list(map(str, indices.tolist())), np.ceil(grains[indices] * (scale / _GRAIN)).astype(np.int64)
-    vocabulary = Vocabulary(names, names, documents[indices], tokens, [], int(count[0]))
-    return Features(len(documents), indices, scale), vocabulary
+    scale = max(1.0, float(counts.sum() * _FIXED_POINT_ONE / usage.value_sums.sum()))
+    names = list(map(str, indices.tolist()))
+    token_counts = np.ceil(usage.value_sums[indices] * (scale / _FIXED_POINT_ONE)).astype(np.int64)
+    vocabulary = Vocabulary(names, names, counts[indices], token_counts, [], int(usage.documents[0]))
+    return Features(len(counts), indices, scale), vocabulary
 
 
-def _block(entries: CSR, draws: NDArray[np.float64], features: Features) -> Block:
-    bags = features.renumbered(entries)
-    none, languages = np.zeros(bags.n_rows, np.float32), np.full(bags.n_rows, NO_LANGUAGE, np.int8)
-    documents = Documents(bags, np.ceil(bags.row_sums()).astype(np.int64), none, languages)
-    return Block(documents, draws, np.full(bags.n_rows, -1, np.int32))
+def _to_block(batch: _VectorBatch, features: Features) -> Block:
+    """Make a block of documents that have no rare terms, no language and no label."""
+    bags = features.renumbered(batch.entries)
+    lengths = np.ceil(bags.row_sums()).astype(np.int64)
+    rare_weights = np.zeros(bags.n_rows, np.float32)
+    languages = np.full(bags.n_rows, NO_LANGUAGE, np.int8)
+    labels = np.full(bags.n_rows, -1, np.int32)
+    return Block(Documents(bags, lengths, rare_weights, languages), batch.sample_keys, labels)

@@ -1,4 +1,4 @@
-"""Between Arrow and DataFrames, in ways that Spark 3.5 and 4 share."""
+"""Converting between Arrow and DataFrames, in ways that Spark 3.5 and 4 share."""
 
 import pyarrow as pa
 from pyspark import RDD
@@ -8,12 +8,15 @@ from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_schema
 
 
 def to_dataframe(spark: SparkSession, table: pa.Table) -> DataFrame:
+    """Make a DataFrame of a small Arrow table. Its rows pass through Python objects."""
     return spark.createDataFrame(table.to_pylist(), from_arrow_schema(table.schema))
 
 
 def arrow_batches(frame: DataFrame) -> tuple[RDD[bytes], pa.Schema]:
-    """For `pa.ipc.read_record_batch`. By way of `mapInArrow`, a second set of Python workers would have to start."""
-    spark = frame.sparkSession
-    return RDD(frame._jdf.toArrowBatchRdd().toJavaRDD(), spark.sparkContext, NoOpSerializer()), to_arrow_schema(
-        frame.schema
-    )
+    """Return a DataFrame's rows as serialised Arrow batches, and the schema that `pa.ipc.read_record_batch` needs.
+
+    The JVM makes the batches. By way of `mapInArrow`, a second set of Python workers would have to start.
+    """
+    java_batches = frame._jdf.toArrowBatchRdd().toJavaRDD()
+    batches: RDD[bytes] = RDD(java_batches, frame.sparkSession.sparkContext, NoOpSerializer())
+    return batches, to_arrow_schema(frame.schema)

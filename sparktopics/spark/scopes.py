@@ -1,4 +1,4 @@
-"""Caches and broadcasts that are released when a block of code ends, and jobs that belong to their caller."""
+"""Caches and broadcasts that are released when a block of code ends, and job groups for other threads."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -13,6 +13,7 @@ Data = TypeVar("Data", RDD, DataFrame)
 
 @contextmanager
 def cached(data: Data) -> Iterator[Data]:
+    """Cache `data` in memory and on disk until the block ends. An RDD is computed now, a DataFrame when first used."""
     try:
         # Blocks are bytes already. Serialised again, they would be kept in 1 MB chunks, each of which takes 2 MB
         # of a small heap under the G1 collector: twice the memory that Spark believes it has used.
@@ -27,6 +28,7 @@ def cached(data: Data) -> Iterator[Data]:
 
 @contextmanager
 def broadcast(context: SparkContext, value: Value) -> Iterator[Broadcast[Value]]:
+    """Broadcast `value` to the executors, and destroy it when the block ends."""
     shared = context.broadcast(value)
     try:
         yield shared
@@ -35,7 +37,7 @@ def broadcast(context: SparkContext, value: Value) -> Iterator[Broadcast[Value]]
 
 
 def in_job_group(spark: SparkSession, function: Callable[..., Value]) -> Callable[..., Value]:
-    """`function` for another thread, whose jobs get this thread's group and scheduler pool."""
+    """Wrap `function` for another thread, so that its Spark jobs get this thread's job group and scheduler pool."""
     context = spark.sparkContext._jsc.sc()
     properties = context.getLocalProperties().clone()
 

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
+from typing_extensions import override
 
 from sparktopics.errors import InputError, without_secrets
 from sparktopics.storage.local import LocalLocation
@@ -20,11 +21,16 @@ _WILDCARD = re.compile(r"[*?\[{]")
 
 
 def locate(spark: SparkSession, name: str) -> Location:
-    """A name without a scheme is on Spark's default file system."""
+    """Return the location of a path or URI. A name without a scheme is on Spark's default file system.
+
+    Raises:
+        InputError: The name is empty, or Spark has no client for its file system.
+    """
     if not name:
         raise InputError("A path is empty.")
     hadoop: Any = spark._jvm.org.apache.hadoop  # type: ignore[union-attr]
-    conf, scheme = spark._jsparkSession.sessionState().newHadoopConf(), scheme_of(name)
+    conf = spark._jsparkSession.sessionState().newHadoopConf()
+    scheme = scheme_of(name)
     if (scheme or scheme_of(conf.get("fs.defaultFS"))) == "file":
         return LocalLocation.of(name)  # Hadoop's would leave checksum files, which go stale when others write
     try:
@@ -37,23 +43,40 @@ def locate(spark: SparkSession, name: str) -> Location:
         raise InputError(f"Spark cannot reach {name}: {error}") from None
 
 
-def matches(spark: SparkSession, name: str) -> tuple[Location, list[Location]]:
-    """The part of the name before any wildcard; and what is so named or, failing that, matches it as a glob.
+class GlobMatches(NamedTuple):
+    """What a name that may be a glob stands for.
 
-    No shell expands a glob in a URI. The syntax is Hadoop's, but not the search, which fails at a colon.
+    Attributes:
+        base: The part of the name before any wildcard.
+        locations: The matches. If there are none, the name as it stands, which may not exist.
+    """
+
+    base: Location
+    locations: list[Location]
+
+
+def expand_glob(spark: SparkSession, name: str) -> GlobMatches:
+    """Find what has exactly this name or, failing that, what matches it as a glob.
+
+    No shell expands a glob in a URI. The syntax is Hadoop's, but the search is ours, as Hadoop's fails at a colon.
+
+    Raises:
+        InputError: As for `locate`.
+        OSError: The glob is malformed, or a folder cannot be listed.
     """
     location = locate(spark, name)
     if not _WILDCARD.search(name) or location.entry() is not None:
-        return location, [location]
+        return GlobMatches(location, [location])
     fs: Any = spark._jvm.org.apache.hadoop.fs  # type: ignore[union-attr]
     base = next(folder for folder in location.ancestors() if not _WILDCARD.search(folder.uri) or folder.entry())
     with _as_os_errors():
         patterns = fs.GlobExpander.expand(location.uri.removeprefix(base.uri))
         found = [each for pattern in patterns for each in _search(fs, base, pattern.strip("/").split("/"))]
-    return base, [each for each in found if not is_hidden(each.name)] or [location]
+    return GlobMatches(base, [each for each in found if not is_hidden(each.name)] or [location])
 
 
 def _search(fs: Any, folder: Location, steps: list[str]) -> Iterator[Location]:
+    """Yield what lies below `folder` and matches `steps`, a pattern for each level. `fs` is Hadoop's Java package."""
     step, *rest = steps
     pattern = fs.GlobPattern(step)
     if pattern.hasWildcard():
@@ -61,8 +84,9 @@ def _search(fs: Any, folder: Location, steps: list[str]) -> Iterator[Location]:
         visible = (entry for entry in folder.listing() if not is_hidden(entry.name) or is_hidden(step))
         entries = [entry for entry in visible if pattern.matches(entry.name)]
     else:
-        name = re.sub(r"\\(.)", r"\1", step)
-        entries = [entry._replace(name=name)] if (entry := (folder / name).entry()) else []
+        name = re.sub(r"\\(.)", r"\1", step)  # without the glob's escapes
+        named = (folder / name).entry()
+        entries = [named._replace(name=name)] if named else []
     for entry in entries:
         if not rest or entry.is_dangling:
             yield folder / entry.name
@@ -72,54 +96,71 @@ def _search(fs: Any, folder: Location, steps: list[str]) -> Iterator[Location]:
 
 @contextmanager
 def _as_os_errors() -> Iterator[None]:
+    """Turn Java's exceptions into OSErrors, with no credentials in their messages."""
     try:
         yield
     except Py4JJavaError as error:
-        said = without_secrets(error.java_exception.toString())
-        raise (FileNotFoundError if said.startswith("java.io.FileNotFoundException") else OSError)(said) from None
+        message = without_secrets(error.java_exception.toString())
+        raise (FileNotFoundError if message.startswith("java.io.FileNotFoundException") else OSError)(message) from None
     except PySparkException as error:  # PySpark converts some of Java's, such as that for a malformed path
         raise OSError(without_secrets(str(error))) from None
 
 
 @dataclass(frozen=True, repr=False)
 class HadoopLocation(Location):
+    """A file or folder on a remote store, reached through the JVM of a Spark session.
+
+    Attributes:
+        spark: The session.
+        system: Hadoop's `FileSystem`, a Java object.
+        path: Hadoop's `Path`, fully qualified.
+    """
+
     spark: SparkSession
     system: Any
     path: Any
 
     @property
     def _fs(self) -> Any:
+        """The Java package `org.apache.hadoop.fs`."""
         return self.spark._jvm.org.apache.hadoop.fs  # type: ignore[union-attr]
 
     @property
+    @override
     def uri(self) -> str:
         return self.path.toString()
 
     @property
+    @override
     def parent(self) -> Self:
         return replace(self, path=self.path.getParent() or self.path)
 
     @property
+    @override
     def can_rename(self) -> bool:
-        """Behind a mount, the real file system counts too. One that Hadoop cannot rename on is taken for a store."""
+        # Behind a mount, the real file system counts too. One that Hadoop cannot rename on is taken for a store.
         with _as_os_errors():
             folder = next(each for each in (self, *self.ancestors()) if each.entry()).path
             schemes = {path.toUri().getScheme() for path in (folder, self.system.resolvePath(folder))}
             has_rename = all(self.system.getConf().get(f"fs.AbstractFileSystem.{scheme}.impl") for scheme in schemes)
         return has_rename and schemes.isdisjoint(_OBJECT_STORES)
 
+    @override
     def __truediv__(self, name: str) -> Self:
         return replace(self, path=self._fs.Path(f"{self.uri.removesuffix('/')}/{name}"))
 
+    @override
     def entry(self) -> Entry | None:
         with suppress(FileNotFoundError), _as_os_errors():
-            return _entry(self.system.getFileStatus(self.path)) if self.system.exists(self.path) else None
+            return _to_entry(self.system.getFileStatus(self.path)) if self.system.exists(self.path) else None
         return None
 
+    @override
     @_as_os_errors()
     def children(self) -> list[Entry]:
-        return sorted(map(_entry, self.system.listStatus(self.path)))
+        return sorted(map(_to_entry, self.system.listStatus(self.path)))
 
+    @override
     @_as_os_errors()
     def read(self, offset: int = 0, size: int | None = None) -> bytes:
         stream = self.system.open(self.path)
@@ -129,6 +170,7 @@ class HadoopLocation(Location):
         finally:
             stream.close()
 
+    @override
     @_as_os_errors()
     def write(self, data: bytes) -> None:
         stream = self.system.create(self.path, True)
@@ -139,24 +181,29 @@ class HadoopLocation(Location):
         finally:
             stream.close()
 
+    @override
     def rename(self, target: Self) -> None:
         self._rename(target, "OVERWRITE")
 
+    @override
     def rename_if_absent(self, target: Self) -> None:
         self._rename(target, "NONE")
 
     @_as_os_errors()
     def _rename(self, target: Self, option: str) -> None:
-        """By FileContext, since what FileSystem.rename does to an existing file differs from store to store."""
-        fs, gateway = self._fs, self.spark.sparkContext._gateway
+        """Rename through `FileContext`, since stores differ in what `FileSystem.rename` does to an existing file."""
+        fs = self._fs
+        gateway = self.spark.sparkContext._gateway
         options = gateway.new_array(fs.Options.Rename, 1)  # type: ignore[union-attr]
         options[0] = getattr(fs.Options.Rename, option)
         fs.FileContext.getFileContext(self.path.toUri(), self.system.getConf()).rename(self.path, target.path, options)
 
+    @override
     @_as_os_errors()
     def remove_folder(self) -> None:
         self._remove(is_recursive=True)
 
+    @override
     @_as_os_errors()
     def remove_file(self) -> None:
         self._remove(is_recursive=False)
@@ -165,10 +212,11 @@ class HadoopLocation(Location):
         if not self.system.delete(self.path, is_recursive) and self.system.exists(self.path):
             raise OSError(f"{self} could not be deleted")
 
+    @override
     def remove_if_empty(self) -> None:
         with suppress(OSError):
-            self.remove_file()
+            self.remove_file()  # Hadoop's plain delete refuses a folder that holds anything
 
 
-def _entry(status: Any) -> Entry:
+def _to_entry(status: Any) -> Entry:
     return Entry(status.getPath().getName(), status.isDirectory(), status.getLen())

@@ -1,4 +1,4 @@
-"""A file or folder on any file system."""
+"""The interface to a file or folder on any file system, and the rules for names that hold on all of them."""
 
 import re
 from abc import ABC, abstractmethod
@@ -7,27 +7,42 @@ from typing import NamedTuple, Self
 
 from sparktopics.errors import without_secrets
 
-#: A file that only shows whether a folder can be written, and one that waits for its real name. Neither is content.
-TRIAL, STAGED = "sparktopics-trial-", ".sparktopics-"
+#: Begins the name of a file that is written only to find out whether its folder can be written.
+TRIAL = "sparktopics-trial-"
+#: Begins the name of a file that waits to be given its real name.
+STAGED_PREFIX = ".sparktopics-"
 
-_URI = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):/")
+_URI_SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):/")
 
 
 def scheme_of(name: str) -> str | None:
-    """The scheme of a URI, which one slash or more may follow; None for a plain path, even one with a colon."""
-    return match[1].lower() if (match := _URI.match(name)) else None
+    """Return a URI's scheme in lower case, or None if `name` is a plain path, even one with a colon.
+
+    One slash after the scheme is enough, as in `hdfs:/data`.
+    """
+    match = _URI_SCHEME.match(name)
+    return match[1].lower() if match else None
 
 
 def is_hidden(name: str) -> bool:
-    """Whether Hadoop's readers pass over a file of this name."""
+    """Whether Hadoop's readers skip a file or folder of this name."""
     return name.startswith(".") or (name.startswith("_") and "=" not in name)
 
 
 class Entry(NamedTuple):
+    """What a listing says of one file or folder.
+
+    Attributes:
+        name: The last part of its path.
+        is_folder: False for a file, and for a dangling link.
+        size: A file's length in bytes.
+        is_dangling: Whether it is a link to something that does not exist.
+    """
+
     name: str
     is_folder: bool
     size: int
-    is_dangling: bool = False  # a link to something that is not there
+    is_dangling: bool = False
 
 
 class NoExclusiveRename(OSError):
@@ -35,66 +50,75 @@ class NoExclusiveRename(OSError):
 
 
 class Location(ABC):
-    """The calls that a file system provides. Failures are OSErrors, and FileNotFoundError for what is not there."""
+    """A path on some file system, with the calls that work on it. Nothing need exist there.
+
+    `location / name` is a child, and `str(location)` is the name to show to users, without any credentials. Every
+    call reports failure as an OSError, which is a FileNotFoundError if what it needs does not exist.
+    """
 
     @property
     @abstractmethod
     def uri(self) -> str:
-        """The name that Spark knows it by."""
+        """The name that Spark knows it by. It may hold credentials."""
 
     @property
     @abstractmethod
     def parent(self) -> Self:
-        """The folder that holds it; for the root, the root."""
+        """The folder that holds it. The root is its own parent."""
 
     @property
     @abstractmethod
     def can_rename(self) -> bool:
-        """False on an object store, where a file appears whole or not at all without a rename."""
+        """Whether files are published by renaming. Not on an object store, where any write is atomic."""
 
     @abstractmethod
     def __truediv__(self, name: str) -> Self: ...
 
     @abstractmethod
     def entry(self) -> Entry | None:
-        """None if nothing is there."""
+        """Describe what is here, or return None if nothing is."""
 
     @abstractmethod
     def children(self) -> list[Entry]:
-        """By name."""
+        """List this folder, sorted by name."""
 
     @abstractmethod
     def read(self, offset: int = 0, size: int | None = None) -> bytes:
-        """From `offset` to the end, or `size` bytes at most."""
+        """Read this file from byte `offset` to the end, or at most `size` bytes of it."""
 
     @abstractmethod
     def write(self, data: bytes) -> None:
-        """Make the file, and its folders."""
+        """Create or overwrite this file, and create any folders above it."""
 
     @abstractmethod
     def rename(self, target: Self) -> None:
-        """Move a file over `target`, which some stores delete first."""
+        """Move this file over `target`, which some stores delete first."""
 
     @abstractmethod
     def rename_if_absent(self, target: Self) -> None:
-        """Give a file the name `target` in one step, or fail if that is taken. The old name may stay too."""
+        """Give this file the name `target` in one step. The old name may stay too.
+
+        Raises:
+            NoExclusiveRename: The file system has no such call.
+            OSError: `target` exists.
+        """
 
     @abstractmethod
     def remove_folder(self) -> None:
-        """With its content, if it is there."""
+        """Remove this folder with all that it holds, if it exists."""
 
     @abstractmethod
     def remove_file(self) -> None:
-        """If it is there."""
+        """Remove this file, if it exists."""
 
     def remove_if_empty(self) -> None:  # noqa: B027
-        """Remove an empty folder, where that cannot take another writer's new files with it."""
+        """Remove this folder if it is empty. Does nothing where that could take another writer's new files too."""
 
     def sync(self) -> None:  # noqa: B027
         """Make a file's content, or a folder's names, outlast a power cut. Remote stores do so on their own."""
 
     def resolved(self) -> Self:
-        """Where it really is, past any links."""
+        """Return the location that this one leads to, once all links are followed."""
         return self
 
     def __str__(self) -> str:
@@ -106,25 +130,30 @@ class Location(ABC):
 
     @property
     def name(self) -> str:
+        """The last part of the path."""
         return self.uri.rpartition("/")[2]
 
     def ancestors(self) -> Iterator[Self]:
-        """The folders above it, the nearest first."""
-        if (parent := self.parent).uri != self.uri:
+        """Yield the folders above this location, the nearest first."""
+        parent = self.parent
+        if parent.uri != self.uri:
             yield parent
             yield from parent.ancestors()
 
     def listing(self) -> list[Entry]:
-        """As `children`, but empty for a folder that is not there."""
+        """List this folder as `children` does, but return nothing if it does not exist."""
         try:
             return self.children()
         except FileNotFoundError:
             return []
 
     def is_within(self, folder: "Location") -> bool:
+        """Whether this is `folder` or lies below it. Links are not followed."""
         return f"{self.uri}/".startswith(f"{folder.uri}/")
 
     def is_vacant(self) -> bool:
-        """Whether there is nothing here, or an empty folder."""
+        """Whether there is nothing here, or a folder that holds only our own trial and staged files."""
         entry = self.entry()
-        return entry is None or (entry.is_folder and all(c.name.startswith((TRIAL, STAGED)) for c in self.children()))
+        if entry is None:
+            return True
+        return entry.is_folder and all(child.name.startswith((TRIAL, STAGED_PREFIX)) for child in self.children())

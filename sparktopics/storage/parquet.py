@@ -1,4 +1,4 @@
-"""Reading what a Parquet file says of itself, without its rows."""
+"""Reading the footers of Parquet files, which hold their schemas and row counts, for many files at once."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -13,19 +13,30 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MAGIC = b"PAR1"
-#: On an object store, each is a request that mostly waits.
+#: A file ends with its metadata's length, in four bytes, and the magic.
+_TAIL_BYTES = 8
+#: On an object store each file is a request that mostly waits. More at once hide more of that, but load the store.
 _FILES_AT_ONCE = 16
 
 
 def read_footer(file: Location, size: int) -> pq.ParquetFile | None:
-    """The schema and metadata of a file of `size` bytes; None if it does not end as Parquet does."""
-    tail = file.read(max(size - 8, 0))
-    if tail[4:] != _MAGIC or (length := int.from_bytes(tail[:4], "little") + 8) >= size:
+    """Read the footer of a Parquet `file` of `size` bytes.
+
+    Returns:
+        A `ParquetFile` that has the schema and metadata but no rows, or None if the file does not end as Parquet does.
+
+    Raises:
+        OSError: The file cannot be read, or its footer is damaged.
+        pyarrow.ArrowException: Its footer is invalid.
+    """
+    tail = file.read(max(size - _TAIL_BYTES, 0))
+    footer_bytes = int.from_bytes(tail[:4], "little") + _TAIL_BYTES
+    if tail[4:] != _MAGIC or footer_bytes >= size:
         return None
-    return pq.ParquetFile(pa.BufferReader(_MAGIC + file.read(size - length)))
+    return pq.ParquetFile(pa.BufferReader(_MAGIC + file.read(size - footer_bytes)))
 
 
 def for_each_file(function: Callable[[Item], Result], files: Iterable[Item]) -> list[Result]:
-    """The results in order, worked out several at a time."""
+    """Call `function` on each of `files`, in several threads, and return the results in order."""
     with ThreadPoolExecutor(_FILES_AT_ONCE) as pool:
         return list(pool.map(function, files))

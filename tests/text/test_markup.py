@@ -1,13 +1,20 @@
+import time
+
 import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sparktopics.text.markup import without_markup
+from sparktopics.text.markup import JAVA_HTML_PATTERN, without_markup
 
 
 def words(text):
     return without_markup(pa.array([text], pa.large_binary()))[0].as_py().decode().split()
+
+
+def words_by_java(spark, text):
+    """With the engine that `regexp_replace` uses."""
+    return spark._jvm.java.util.regex.Pattern.compile(JAVA_HTML_PATTERN).matcher(text).replaceAll(" ").split()
 
 
 @pytest.mark.parametrize(
@@ -41,5 +48,24 @@ def test_what_only_looks_like_markup_stays(text):
 
 
 @given(st.lists(st.sampled_from([*"<>&;#@/.=\"' ab9\n", "<!--", "-->", "script", "://", "я", "&#xD800;", "&#0;"])))
-def test_any_soup_stays_valid_text(parts):
+def test_any_mixture_of_markup_stays_valid_text_and_grows_no_longer(parts):
     assert sum(map(len, words("".join(parts)))) <= len("".join(parts))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<!DOCTYPE html><DIV class="a>b" id=x hidden-at hidden>one<br/>two</div>',
+        "<script type='t'>\nvar a = '<b>';</script>one<style>p {color: red}</STYLE ><!-- a <p> note -->",
+        "for p<n and the bound k=3 holds when q>2",
+    ],
+)
+def test_java_removes_the_same_html(spark, text):
+    assert words_by_java(spark, text) == words(text)
+
+
+@pytest.mark.parametrize("repeated", ["<!--", "<script>", "<p>", " x=1", " ", """<a x='<a y=\""""])
+def test_java_neither_overflows_its_stack_nor_takes_quadratic_time(spark, repeated):
+    start = time.perf_counter()
+    words_by_java(spark, "<a" + repeated * (300_000 // len(repeated)))
+    assert time.perf_counter() - start < 5

@@ -9,7 +9,7 @@ from sparktopics.config.sources import flatten, overlay, parse_assignments, read
 ROOT = Path(__file__).parents[2]
 
 
-def test_values_are_read_as_people_type_them():
+def test_assignments_are_read_as_people_type_them():
     typed = [
         "topics = 20",
         "levels=2,6",
@@ -19,13 +19,21 @@ def test_values_are_read_as_people_type_them():
         "training.max_rounds=7",
     ]
     settings = validate(parse_assignments(typed))
-    assert (settings.topics, settings.levels, settings.max_df) == (20, (2, 6), 0.8)
-    assert (settings.text_column, settings.id_column, settings.training.max_rounds) == (("a", "b"), "2026", 7)
-    assert [validate({"levels": value}).levels for value in (6, "6", [6], "none", "auto")] == [(6,)] * 3 + [(), "auto"]
+    assert settings.topics == 20
+    assert settings.levels == (2, 6)
+    assert settings.max_df == 0.8
+    assert settings.text_column == ("a", "b")
+    assert settings.id_column == "2026"
+    assert settings.training.max_rounds == 7
+
+
+@pytest.mark.parametrize(("value", "expected"), [(6, (6,)), ("6", (6,)), ([6], (6,)), ("none", ()), ("auto", "auto")])
+def test_levels_may_be_a_number_a_list_or_a_word(value, expected):
+    assert validate({"levels": value}).levels == expected
 
 
 @pytest.mark.parametrize(
-    ("layer", "message"),
+    ("given", "message"),
     [
         ({"topcs": 5}, "no setting 'topcs'. Did you mean topics?"),
         ({"topics": 0}, "topics cannot be 0. .* from 1 to 5000"),
@@ -41,9 +49,9 @@ def test_values_are_read_as_people_type_them():
         ({"levels": 10, "topics": 10}, r"below topics \(10\)"),
     ],
 )
-def test_an_error_names_the_setting_and_the_value(layer, message):
+def test_an_error_names_the_setting_and_the_value(given, message):
     with pytest.raises(SettingsError, match=message):
-        validate(layer)
+        validate(given)
 
 
 @pytest.mark.parametrize("typed", ["spark.secret.key:hunter22", "spark.secret.key='hunter22", "secret.key=hunter22"])
@@ -57,7 +65,7 @@ def test_stored_settings_read_back_the_same():
     assert validate(flatten(settings.model_dump(mode="json"))) == settings
 
 
-def test_naming_text_sets_aside_stored_tokens():
+def test_naming_a_text_column_cancels_a_stored_tokens_column():
     assert overlay({"tokens_column": "words", "seed": 1}, {"text_column": "body"}) == {"seed": 1, "text_column": "body"}
 
 
@@ -73,20 +81,19 @@ def test_a_word_list_beside_its_config_as_a_windows_editor_saves_it(tmp_path, en
 
 @WINDOWS_ENCODINGS
 def test_config_as_a_windows_editor_saves_it(tmp_path, encoding):
-    (path := tmp_path / "a.toml").write_bytes(
-        'topics = 7\r\nmaster = "local"\r\n[spark]\r\nui.enabled = false'.encode(encoding)
-    )
-    assert split_spark_settings(read_config(path)) == (
-        {"topics": 7},
-        {"spark.master": "local", "spark.ui.enabled": "false"},
-    )
+    path = tmp_path / "a.toml"
+    path.write_bytes('topics = 7\r\nmaster = "local"\r\n[spark]\r\nui.enabled = false'.encode(encoding))
+    ours, spark_settings = split_spark_settings(read_config(path))
+    assert ours == {"topics": 7}
+    assert spark_settings == {"spark.master": "local", "spark.ui.enabled": "false"}
 
 
 @pytest.mark.parametrize(
     ("content", "message"), [(b"topics = ", "not valid TOML"), ("a = 'я'".encode("cp1251"), "UTF-8")]
 )
-def test_bad_config(tmp_path, content, message):
-    (path := tmp_path / "a.toml").write_bytes(content)
+def test_an_unreadable_config_is_refused(tmp_path, content, message):
+    path = tmp_path / "a.toml"
+    path.write_bytes(content)
     with pytest.raises(SettingsError, match=message):
         read_config(path)
 
