@@ -3,53 +3,32 @@ import signal
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
 
 import psutil
 import pytest
 
-SIGNALS = [signal.SIGINT, signal.SIGTERM]
+
+def wait_for_java(run):
+    """The children of `run` that are the JVM or the script that becomes it, as soon as there are any."""
+    while True:
+        children = [each for each in run.children() if each.name() in ("bash", "java")]
+        if children:
+            return children
+        assert run.poll() is None
+        time.sleep(0.01)
 
 
-class Ending(NamedTuple):
-    exit_code: int
-    survivors: list[psutil.Process]
-
-
-def interrupt_when_java_starts(run, sent):
-    with run:
-        children = []
-        while not children:
-            assert run.poll() is None
-            time.sleep(0.01)
-            children = [each for each in run.children() if each.name() in ("bash", "java")]
+@pytest.mark.usefixtures("spark")  # which has compiled the kernels
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+def test_an_interruption_while_the_jvm_starts_leaves_no_process(themed_file, tmp_path, sent):
+    command = [sys.executable, "-m", "sparktopics", "index", themed_file, "--library", tmp_path / "lib"]
+    with psutil.Popen(
+        command, stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as run:
+        children = wait_for_java(run)
         os.kill(run.pid, sent)
-        exit_code = run.wait()
+        assert run.wait() == 130
     _, survivors = psutil.wait_procs(children, timeout=10)
     for process in survivors:
         process.kill()
-    return Ending(exit_code, survivors)
-
-
-@pytest.fixture(scope="module")
-def endings(spark, themed_file, tmp_path_factory):
-    """By signal, how an interrupted run ended. The runs go side by side; `spark` has compiled their kernels."""
-
-    def start():
-        command = [sys.executable, "-m", "sparktopics", "index", themed_file]
-        return psutil.Popen(
-            [*command, "--library", tmp_path_factory.mktemp("interrupted") / "lib"],
-            stderr=subprocess.PIPE,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
-        )
-
-    runs = [start() for _ in SIGNALS]
-    with ThreadPoolExecutor(len(SIGNALS)) as pool:
-        return dict(zip(SIGNALS, pool.map(interrupt_when_java_starts, runs, SIGNALS), strict=True))
-
-
-@pytest.mark.parametrize("sent", SIGNALS)
-def test_an_interruption_while_the_jvm_starts_leaves_no_process(endings, sent):
-    assert endings[sent].exit_code == 130
-    assert endings[sent].survivors == []
+    assert survivors == []

@@ -25,7 +25,7 @@ def broadcast_files(spark):
 
 
 def test_a_callers_session_is_left_as_it_was_and_its_settings_change_no_table(
-    spark, library, themed_file, tmp_path, configured, caplog
+    spark, library, themed_file, tmp_path, configured
 ):
     configured(
         {
@@ -42,15 +42,13 @@ def test_a_callers_session_is_left_as_it_was_and_its_settings_change_no_table(
     frame.count()
     state_before = session_state(spark)
     files_before = broadcast_files(spark)
-    second = sparktopics.index(frame, tmp_path, topics=6, clusters=6, levels=3, partitions=3, master="local[9]")
+    second = sparktopics.index(frame, tmp_path, topics=6, clusters=6, levels=3, partitions=3)
     state_after = session_state(spark)
     files_after = broadcast_files(spark)
     frame.unpersist()
 
     assert state_after == state_before
     assert files_after - files_before == set()
-    assert spark.sparkContext.master == "local[2]"
-    assert "spark.master has no effect" in caplog.text
 
     assert (tmp_path / "CURRENT").read_text() == f"{second.version}\n"
     assert second.version.startswith("versions/000001-")
@@ -59,6 +57,12 @@ def test_a_callers_session_is_left_as_it_was_and_its_settings_change_no_table(
     assert second.topics == library.topics
     assert second.clusters == library.clusters
     assert second.hierarchy == library.hierarchy
+
+
+def test_a_running_session_keeps_its_master_and_the_user_is_told(spark, library, themed_file, caplog):
+    sparktopics.score(themed_file, library, master="local[9]")
+    assert spark.sparkContext.master == "local[2]"
+    assert "spark.master has no effect" in caplog.text
 
 
 @pytest.mark.parametrize("name", ["spark.driver.host", "spark.driver.bindAddress"])
