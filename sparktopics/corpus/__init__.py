@@ -12,6 +12,8 @@
 - `features`: reading `pyspark.ml` vectors as sparse rows.
 - `vectors`: making a corpus of such vectors.
 - `summing`: summing arrays over partitions, exactly.
+- `token_sums`: summing a statistic over the blocks of tokens.
+- `stateful`: a corpus whose documents keep a state from one training round to the next.
 - `witnesses`: finding, for each term, a few texts that have it.
 - `fitting_sample`: the sample of documents that the stages are fitted on.
 - `placing`: applying a model to every document.
