@@ -1,4 +1,4 @@
-"""The ways in which a library divides its documents, each with a topic model and top terms to be judged by."""
+"""The ways in which a library divides its documents: by topic, by cluster, and by each level of the hierarchy."""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -9,41 +9,70 @@ from scipy import sparse
 
 from sparktopics.kernels.csr import CSR, Integers
 from sparktopics.stages.model import Model
+from sparktopics.topics.matrices import row_shares
 from sparktopics.topics.model import LEAST_WEIGHT, Topics
 
 
 class Grouping(NamedTuple):
+    """One division of the documents into groups, with what is needed to judge it.
+
+    Attributes:
+        name: As the evaluation shows it.
+        column: A document's group, as an SQL expression over the `documents` table.
+        topics: The groups, each taken as one topic, for perplexity; None if they cannot be.
+        top_terms: The indices of each group's top terms, for coherence.
+        is_level: Whether it is a level of the hierarchy, so that it is judged against the broader classes too.
+    """
+
     name: str
-    column: str  # a document's group, as an SQL expression over the `documents` table
-    topics: Topics | None  # the groups, each taken as one topic
+    column: str
+    topics: Topics | None
     top_terms: list[Integers]
-    is_level: bool = False  # of the tree, so that broader classes apply too
+    is_level: bool = False
 
 
 def groupings_of(model: Model, clusters: pa.Table, hierarchy: pa.Table) -> list[Grouping]:
-    numbers = {display: number for number, display in reversed(list(enumerate(model.vocabulary.displays)))}
+    """List the groupings of a library.
+
+    Args:
+        model: The library's model.
+        clusters: Its `clusters` table.
+        hierarchy: Its `hierarchy` table.
+
+    Returns:
+        The topics, the clusters, and then each level above the topics, from the top. In a bag-of-topics library, each
+        level is followed by the classes of that level's own model.
+    """
+    index_by_display: dict[str, int] = {}
+    for index, display in enumerate(model.vocabulary.displays):
+        index_by_display.setdefault(display, index)
 
     def top_terms(table: pa.Table) -> list[Integers]:
-        return [np.array([numbers[term] for term in terms], np.int64) for terms in table["top_terms"].to_pylist()]
+        lists = table["top_terms"].to_pylist()
+        return [np.array([index_by_display[display] for display in displays], np.int64) for displays in lists]
 
-    *uppers, leaves = (top_terms(hierarchy.filter(np.equal(hierarchy["level"], n))) for n in range(model.tree.depth))
-    shares = model.clusters.topic_shares.T * np.maximum(clusters["size"], 1)
-    found = [
-        Grouping("topics", "top_topic", model.topics, leaves),
-        Grouping("clusters", "cluster", _pooled(model.topics, shares), top_terms(clusters)),
+    def top_terms_at(level: int) -> list[Integers]:
+        return top_terms(hierarchy.filter(np.equal(hierarchy["level"], level)))
+
+    topic_level = model.tree.depth - 1
+    cluster_weights = model.clusters.topic_shares.T * np.maximum(clusters["size"], 1)
+    groupings = [
+        Grouping("topics", "top_topic", model.topics, top_terms_at(topic_level)),
+        Grouping("clusters", "cluster", _pool_topics(model.topics, cluster_weights), top_terms(clusters)),
     ]
-    for level, terms in enumerate(uppers):
-        nodes = model.tree.paths[:, level]
-        pooled = _pooled(model.topics, nodes[:, None] == np.unique(nodes))
-        found.append(Grouping(f"level {level}", f"path[{level}]", pooled, terms, is_level=True))
+    for level in range(topic_level):
+        ancestors = model.tree.paths[:, level]
+        pooled = _pool_topics(model.topics, ancestors[:, None] == np.unique(ancestors))
+        groupings.append(Grouping(f"level {level}", f"path[{level}]", pooled, top_terms_at(level), is_level=True))
         if model.topic_levels:
-            found.append(Grouping(f"level {level}, own model", f"level_classes[{level}]", None, [], is_level=True))
-    return found
+            groupings.append(Grouping(f"level {level}, own model", f"level_classes[{level}]", None, [], is_level=True))
+    return groupings
 
 
-def _pooled(topics: Topics, weights: Any) -> Topics:
-    """Each topic's counts and prior, dealt out to the groups in proportion to `weights` (K x groups)."""
-    shares = (weights + 1e-9) / (weights + 1e-9).sum(1, keepdims=True)
-    kept = sparse.csr_array(np.where(shares >= LEAST_WEIGHT * shares.max(1, keepdims=True), shares, 0))
-    counts = CSR.from_scipy(topics.counts.to_scipy(len(topics)) @ kept)
-    return replace(topics, counts=counts, alpha=(topics.alpha @ shares).astype(np.float32), names=())
+def _pool_topics(topics: Topics, weights: Any) -> Topics:
+    """Make a topic for each group, by sharing out each topic's counts and alpha by `weights` (K x groups)."""
+    shares = row_shares(weights + 1e-9)  # a topic that no group has goes to all alike
+    # The counts leave out the lightest shares, so that they stay sparse.
+    is_kept = shares >= LEAST_WEIGHT * shares.max(1, keepdims=True)
+    counts = topics.counts.to_scipy(len(topics)) @ sparse.csr_array(np.where(is_kept, shares, 0))
+    return replace(topics, counts=CSR.from_scipy(counts), alpha=(topics.alpha @ shares).astype(np.float32), names=())
