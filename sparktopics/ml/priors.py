@@ -1,35 +1,67 @@
-"""MLlib's concentrations as a model's priors."""
+"""Reading MLlib's *concentrations* as the Dirichlet priors of a model.
+
+`docConcentration` gives alpha, the prior of a document's mixture, and `topicConcentration` gives beta, the prior of a
+topic's terms.
+"""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sparktopics.errors import SettingsError
 from sparktopics.ml.params import TopicParams
 from sparktopics.topics.priors import Priors
 
+#: MLlib's value for a concentration that is left to the implementation.
 _AUTOMATIC = -1
-#: The kernels need priors above 0, which MLlib's online optimizer allows.
-_LEAST = 1e-6
+#: The kernels need priors above 0, while MLlib's online optimizer allows 0.
+_MIN_PRIOR = 1e-6
 
 
 def priors_of(params: TopicParams) -> Priors:
-    """Raises SettingsError for a concentration that is negative or not finite, or has neither 1 nor k entries."""
-    alpha, beta = (_given(params, name) for name in ("docConcentration", "topicConcentration"))
-    k, is_em = params.getK(), _is_em(params)
-    is_decided = params.isSet(params.optimizeDocConcentration)
-    learns = params.getOptimizeDocConcentration() and (alpha is None or (is_decided and not is_em))
-    if alpha is not None and len(alpha) not in (1, k):
+    """Translate an estimator's concentrations into priors.
+
+    Args:
+        params: The estimator.
+
+    Returns:
+        The priors, with None for one that is left to training.
+
+    Raises:
+        SettingsError: A concentration is negative or not finite, or `docConcentration` has neither 1 nor k entries.
+    """
+    doc_concentration = _given_concentration(params, "docConcentration")
+    topic_concentration = _given_concentration(params, "topicConcentration")
+    k = params.getK()
+    if doc_concentration is not None and len(doc_concentration) not in (1, k):
         raise SettingsError(
-            f"docConcentration has {len(alpha)} entries, but must have 1, or one for each of {k} topics."
+            f"docConcentration has {len(doc_concentration)} entries, but must have 1, or one for each of {k} topics."
         )
-    alpha = None if alpha is None and learns else fixed_concentration(params)
-    return Priors(
-        None if alpha is None else _pseudo_counts(alpha, is_em).astype(np.float32),
-        learns,
-        None if beta is None else float(_pseudo_counts(beta, is_em)[0]),
-    )
+
+    # optimizeDocConcentration is true by default, but a given prior is learnt only if the user asks for that too.
+    may_learn_given = params.isSet(params.optimizeDocConcentration) and not _is_em(params)
+    learns_alpha = params.getOptimizeDocConcentration() and (doc_concentration is None or may_learn_given)
+    alpha = None
+    if doc_concentration is not None or not learns_alpha:
+        alpha = _pseudo_counts(fixed_concentration(params), params).astype(np.float32)
+    beta = None if topic_concentration is None else float(_pseudo_counts(topic_concentration, params)[0])
+    return Priors(alpha, learns_alpha, beta)
 
 
-def _given(params: TopicParams, name: str) -> np.ndarray | None:
+def fixed_concentration(params: TopicParams) -> NDArray[np.float64]:
+    """Return the `docConcentration` of each of the k topics, as `params` give it or else by MLlib's default.
+
+    Raises:
+        SettingsError: The concentration is negative or not finite.
+    """
+    k = params.getK()
+    given = _given_concentration(params, "docConcentration")
+    if given is not None:
+        return np.resize(given, k)
+    return np.full(k, 50 / k + 1 if _is_em(params) else 1 / k)
+
+
+def _given_concentration(params: TopicParams, name: str) -> NDArray[np.float64] | None:
+    """Return the checked entries of the parameter `name`, or None if it is unset or automatic."""
     if not params.isSet(name):
         return None
     values = np.atleast_1d(np.array(params.getOrDefault(name), np.float64))
@@ -44,12 +76,9 @@ def _is_em(params: TopicParams) -> bool:
     return params.getOptimizer().lower() == "em"
 
 
-def _pseudo_counts(concentration: np.ndarray, is_em: bool) -> np.ndarray:
-    """MLlib's em takes the posterior's mode, where a concentration c, which it needs above 1, adds c - 1 to a count."""
-    return np.maximum(concentration - (is_em and concentration.min() > 1), _LEAST)
-
-
-def fixed_concentration(params: TopicParams) -> np.ndarray:
-    """The docConcentration of each topic, where it is not learnt."""
-    given, k = _given(params, "docConcentration"), params.getK()
-    return np.resize((50 / k + 1 if _is_em(params) else 1 / k) if given is None else given, k)  # or MLlib's default
+def _pseudo_counts(concentration: NDArray[np.float64], params: TopicParams) -> NDArray[np.float64]:
+    """Return what `concentration` adds to each count under the optimizer that `params` name."""
+    # MLlib's em takes the posterior's mode, where a concentration c, which it needs above 1, adds c - 1 to a count.
+    if _is_em(params) and concentration.min() > 1:
+        concentration = concentration - 1
+    return np.maximum(concentration, _MIN_PRIOR)
