@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from pyspark.sql import DataFrame, SparkSession
 
     from sparktopics.evaluation.results import Evaluation, Tuning
-    from sparktopics.pipeline.sources import PathName, Source
+    from sparktopics.pipeline.inputs import PathName, Source
 
 
 def index(source: Source, library: PathName, **settings: Any) -> Library:
@@ -53,9 +53,10 @@ def changes(library: Library | PathName, since: str | int) -> DataFrame:
 
 def rollback(library: PathName, version: str | int | None = None) -> Library:
     """Publish a new version with the content of an old one: by default, the one before."""
-    from sparktopics.pipeline import history, startup
+    from sparktopics.pipeline import startup
+    from sparktopics.pipeline.rollback import roll_back
 
-    return history.roll_back(startup.get_session({}), os.fspath(library), version, Progress())
+    return roll_back(startup.get_session({}), os.fspath(library), version, Progress())
 
 
 def prune(library: PathName, keep: int) -> list[str]:

@@ -56,7 +56,7 @@ def evaluate(
     from sparktopics.pipeline import evaluating, evaluation_files, startup
 
     with startup.session_for_command(spark_settings) as spark:
-        with reporting(error_console(), len(evaluating.STAGES)) as progress:
+        with reporting(error_console(), len(evaluating.STEPS)) as progress:
             folder = evaluation_files.output_folder(spark, output, opened := open_library(library))
             result = evaluating.evaluate(spark, opened, truth, labels, parent_column, given, progress)
         _present(result, evaluation_files.save(result, folder), as_json)
@@ -90,7 +90,7 @@ def tune(
     from sparktopics.pipeline import evaluation_files, startup, tuning
 
     with startup.session_for_command(spark_settings) as spark:
-        with reporting(error_console(), len(tuning.STAGES)) as progress:
+        with reporting(error_console(), len(tuning.STEPS)) as progress:
             folder = evaluation_files.output_folder(spark, output)
             result = tuning.tune(spark, inputs, *grid, seeds, given, progress)
         _present(result, evaluation_files.save(result, folder), as_json)

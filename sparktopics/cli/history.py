@@ -17,8 +17,8 @@ from sparktopics.cli.options import (
     only_spark_settings,
 )
 from sparktopics.library import maintenance
-from sparktopics.library.reading import Library, current_commit
-from sparktopics.library.versions import kept_commits
+from sparktopics.library.reading import Library
+from sparktopics.library.versions import current_commit, kept_commits
 from sparktopics.report import terminal
 from sparktopics.report.live import reporting
 
@@ -32,10 +32,11 @@ def changes(
     assignments: Assignments = None,
 ) -> None:
     """Write the upserts and deletes from an earlier version to the current one, as one feed."""
-    from sparktopics.pipeline import history, startup
+    from sparktopics.pipeline import startup
+    from sparktopics.pipeline.changes import write_changes
 
     with startup.session_for_command(only_spark_settings(context)) as spark:
-        opened = history.write_changes(spark, library, since, output)
+        opened = write_changes(spark, library, since, output)
         _say(f"Wrote the changes up to {opened.version}.")
 
 
@@ -59,10 +60,14 @@ def rollback(
     assignments: Assignments = None,
 ) -> None:
     """Publish a new version with the content and settings of an old one."""
-    from sparktopics.pipeline import history, startup
+    from sparktopics.pipeline import startup
+    from sparktopics.pipeline.rollback import STEPS, roll_back
 
-    with reporting(error_console(), 2) as progress, startup.session_for_command(only_spark_settings(context)) as spark:
-        _say(terminal.outcome(history.roll_back(spark, library, version, progress)))
+    with (
+        reporting(error_console(), len(STEPS)) as progress,
+        startup.session_for_command(only_spark_settings(context)) as spark,
+    ):
+        _say(terminal.outcome(roll_back(spark, library, version, progress)))
 
 
 def prune(

@@ -106,7 +106,7 @@ def score(
     from sparktopics.pipeline import scoring, startup
 
     with (
-        reporting(error_console(), len(scoring.STAGES)) as progress,
+        reporting(error_console(), len(scoring.STEPS)) as progress,
         startup.session_for_command(spark_settings) as spark,
     ):
         scoring.score_to_folder(spark, inputs, library, output, given, progress)
@@ -144,6 +144,6 @@ def _index(
                 raise
             from sparktopics.pipeline import indexing, startup
 
-            progress = scope.enter_context(reporting(error_console(), len(indexing.STAGES)))
+            progress = scope.enter_context(reporting(error_console(), len(indexing.STEPS)))
             spark = scope.enter_context(startup.session_for_command(spark_settings))
         return indexing.build(spark, inputs, library, given, progress)

@@ -1,6 +1,7 @@
-"""Drawing the fitting sample."""
+"""Gathering what the stages are fitted from: the topics' centroids over the whole corpus, and a sample of it."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -17,26 +18,48 @@ from sparktopics.topics.inference import InferredBatch
 from sparktopics.topics.model import Topics
 from sparktopics.topics.vocabulary import Vocabulary
 
-#: Shares and vectors are rounded to whole multiples of 1/_GRAIN, so that their sums are exact.
+
+@dataclass(frozen=True)
+class FittingSampleConstants:
+    """The size of the fitting sample. A larger one shows smaller themes, and costs the driver time and memory."""
+
+    #: About so many documents, or as many as have so many non-zeros if that is fewer...
+    documents: int = 30_000
+    nonzeros: int = 4_000_000
+    #: ...but at least so many for each topic or cluster, and so many more.
+    min_per_group: int = 10
+    min_extra: int = 100
+
+
+FITTING_SAMPLE = FittingSampleConstants()
+
+#: Weights and vectors are rounded to whole multiples of 1/_GRAIN, so that their sums are exact.
 _GRAIN = 2**12
 
 
 def draw_fitting_sample(corpus: Corpus, topics: Topics, settings: Settings) -> FittingSample:
+    """Sum the centroids of `topics` over `corpus`, and bring a sample to the driver that suits the `settings`."""
     with broadcast(corpus.blocks.context, (corpus.vocabulary, topics)) as shared:
         (sums,) = sum_partitions(corpus.blocks, lambda blocks: [_centroid_sums(blocks, *shared.value)])
-    space = TopicCentroids(CSR.from_scipy(sums / _GRAIN**2), len(topics))
+    centroids = TopicCentroids(CSR.from_scipy(sums / _GRAIN**2), len(topics))
+
+    size = FITTING_SAMPLE
     groups = max(len(topics), 0 if settings.clusters == "auto" else settings.clusters)
-    sample = corpus.sample(corpus.share_for(30_000, 4_000_000, least_documents=10 * groups + 100))
+    sample = corpus.sample(
+        corpus.share_for(size.documents, size.nonzeros, size.min_per_group * groups + size.min_extra)
+    )
     inferred = InferredBatch.infer(sample.documents, corpus.vocabulary, topics)
-    return FittingSample(corpus.vocabulary, topics, space, inferred, sample.text_keys)
+    return FittingSample(corpus.vocabulary, topics, centroids, inferred, sample.text_keys)
 
 
 def _centroid_sums(blocks: Iterable[Block], vocabulary: Vocabulary, topics: Topics) -> Any:
-    def whole(rows: CSR, width: int) -> Any:
-        return rows._replace(data=np.rint(rows.data * _GRAIN).astype(np.int64)).to_scipy(width)
+    """W x K, in 1/_GRAIN**2: the sum of the documents' tf-idf vectors, each weighted by its share of the topic."""
+
+    def in_grains(matrix: CSR, width: int) -> Any:
+        return matrix._replace(data=np.rint(matrix.data * _GRAIN).astype(np.int64)).to_scipy(width)
 
     sums = sparse.csr_array((len(topics), len(vocabulary)), dtype=np.int64)
     for block in blocks:
         inferred = InferredBatch.infer(block.documents, vocabulary, topics)
-        sums += whole(inferred.memberships, len(topics)).T.tocsr() @ whole(inferred.vectors, len(vocabulary))
+        sums += in_grains(inferred.memberships, len(topics)).T.tocsr() @ in_grains(inferred.vectors, len(vocabulary))
     return sums.T.tocsr()

@@ -1,33 +1,25 @@
-"""A version's record of how far the corpus has moved since training: sums in the manifest, and `new_strays/`."""
-
-from dataclasses import fields
-from typing import Any
+"""Where a version keeps its drift: the sums in the manifest, and the new strays in `new_strays/`."""
 
 import pyarrow as pa
 
 from sparktopics.incremental.drift import Drift
 from sparktopics.incremental.new_strays import NewStrays
-from sparktopics.library import files, layout
+from sparktopics.library.files import read_parts
+from sparktopics.library.layout import NEW_STRAYS
+from sparktopics.library.manifest import DriftSums
 from sparktopics.library.publishing import Draft
 from sparktopics.library.reading import Library
 
-_SUMS = {
-    each.name: each.name.replace("new_documents", "arrivals") for each in fields(Drift) if each.name != "new_strays"
-}
-
 
 def read_drift(library: Library) -> Drift:
-    """Format 1 kept no measures to compare with, so there only the share of changed documents counts."""
-    if not (stored := library.manifest.get("drift")):
-        return Drift(library.manifest["counts"]["documents"], fit=0, unknown_share=1)
-    strays = NewStrays.none()
-    if layout.NEW_STRAYS in layout.content_of(library.manifest):
-        folder, checked = library.root / library.version, library.checked_files(layout.NEW_STRAYS)
-        strays = NewStrays(pa.concat_tables(files.read_parts(folder, layout.NEW_STRAYS, checked, None)))
-    return Drift(**{name: stored[key] for name, key in _SUMS.items()}, new_strays=strays)
+    """Return the drift as of this version. Raises DamagedVersion if `new_strays/` is not as it was published."""
+    if NEW_STRAYS not in library.metadata.contents:
+        return Drift(library.metadata.drift)
+    parts = read_parts(library.root / library.version, NEW_STRAYS, library.checked_files(NEW_STRAYS), None)
+    return Drift(library.metadata.drift, NewStrays(pa.concat_tables(parts)))
 
 
-def write_drift(draft: Draft, drift: Drift) -> dict[str, Any]:
-    """Returns the manifest's `drift`."""
-    draft.write_table(layout.NEW_STRAYS, drift.new_strays.table)
-    return {key: getattr(drift, name) for name, key in _SUMS.items()}
+def write_drift(draft: Draft, drift: Drift) -> DriftSums:
+    """Write the new strays into `draft`, and return the sums for its manifest."""
+    draft.write_table(NEW_STRAYS, drift.new_strays.table)
+    return drift.sums

@@ -1,98 +1,123 @@
-"""The quality gate: signs that a run would publish a collapse. Each function returns its objections."""
+"""The quality gate: signs that a run would publish a collapse, such as half an export or a page of errors.
 
-from typing import Any
+Each `check_` function returns its *objections*, as phrases for the user, and `enforce` acts on them.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from sparktopics.config.settings import GateSettings, Settings
 from sparktopics.corpus.export import Export
 from sparktopics.errors import HeldBack
-from sparktopics.incremental.collapse import count_replaced_texts, repeated_share
-from sparktopics.incremental.diff import Diff
-from sparktopics.incremental.drift import Drift, NewDocuments, is_far_worse
+from sparktopics.incremental.collapse import count_replaced_texts, filler_share
+from sparktopics.incremental.diff import Diff, NewDocuments
+from sparktopics.incremental.drift import Drift, is_far_worse
 from sparktopics.incremental.plan import Plan
 from sparktopics.progress import Progress
 from sparktopics.stages.model import Model
 from sparktopics.text.analyser import Analyser
 from sparktopics.text.tokens import tokens_from_lists
 
-#: The share of all documents that may turn from sense to nonsense in one night.
-_SPOILT_SHARE = 0.1
+
+@dataclass(frozen=True)
+class GateConstants:
+    """The bars that are not settings. Lower ones catch smaller damage, and hold back more harmless nights."""
+
+    #: The share of all documents that may turn into strays, filler or copies in one night.
+    max_spoilt_share: float = 0.1
+    #: The share that may be filler on a night that goes from text to tokens or back, where nothing can be compared.
+    max_filler_share: float = 0.5
+
+
+GATE = GateConstants()
+
 _FILLER = "a page or passage that others have too"
 
 
 def enforce(objections: list[str], force: bool, progress: Progress) -> None:
+    """Raise HeldBack if there are `objections`; or, with `force`, only warn of them."""
     if objections and not force:
         raise HeldBack(f"Held back: {'; '.join(objections)}. Nothing was published; --force publishes all the same.")
     for objection in objections:
         progress.warn(f"Forced past the quality gate: {objection}.")
 
 
-def of_export(export: Export, manifest: dict[str, Any]) -> list[str]:
+def check_export(export: Export, was_marked_done: bool) -> list[str]:
+    """Object to an export that is not finished. `was_marked_done` says whether the last one had a _SUCCESS file."""
     if export.unfinished:
         return [f"the export is still being written, as {export.unfinished[0]} shows"]
-    if export.files and manifest.get("input_marked_done") and not export.is_marked_done:
+    if export.files and was_marked_done and not export.is_marked_done:
         return ["the export may still be being written: the last one had a _SUCCESS file, and this one has none"]
     return []
 
 
-def of_later_export(export: Export, later: Export) -> list[str]:
-    is_same = export.listing == later.listing and not later.unfinished
-    return (
-        [] if is_same or export.unfinished else ["the export is still being written: its files changed during the run"]
-    )
+def check_export_unchanged(export: Export, later: Export) -> list[str]:
+    """Object if the same input, listed again `later` in the run, shows that a writer was at work."""
+    was_forced_already = bool(export.unfinished)
+    if was_forced_already or (export.listing == later.listing and not later.unfinished):
+        return []
+    return ["the export is still being written: its files changed during the run"]
 
 
-def of_diff(diff: Diff, limits: GateSettings) -> list[str]:
-    former, texts, found = diff.former_documents, diff.texts, []
-    if diff.deleted > _allowance(former, limits):
-        found.append(f"{diff.deleted:,} of {former:,} documents would be deleted")
-    if texts.merged > _allowance(texts.former, limits, _SPOILT_SHARE):
-        found.append(f"{texts.merged:,} of {texts.former:,} texts have become copies of others")
-    return found
+def check_diff(diff: Diff, limits: GateSettings) -> list[str]:
+    """Object if too many documents would be deleted, or have become copies of others."""
+    objections = []
+    if diff.deleted > _allowance(diff.published_count, limits):
+        objections.append(f"{diff.deleted:,} of {diff.published_count:,} documents would be deleted")
+    texts = diff.texts
+    if texts.merged > _allowance(texts.previous, limits, GATE.max_spoilt_share):
+        objections.append(f"{texts.merged:,} of {texts.previous:,} texts have become copies of others")
+    return objections
 
 
-def of_new_documents(
-    diff: Diff, new_documents: NewDocuments, model: Model, plan: Plan, limits: GateSettings
-) -> list[str]:
-    """Judged by the published model, so that no setting of tonight's can hide them."""
-    former, found = diff.former_documents, []
-    rows = {name: np.array(new_documents.rows[name].to_pylist()) for name in ("status", "stray_reason", "state")}
-    was_empty, was_stray = (np.array(new_documents.rows[name]) for name in ("was_empty", "was_stray"))
-    emptied = round(new_documents.weight * ((rows["status"] == "empty").sum() - was_empty.sum()))
-    if emptied > _allowance(former, limits):
-        found.append(f"{emptied:,} more documents would be empty")
-    # Added documents may be strange because their theme is new, but not because they are garbled.
-    is_strange = np.array(new_documents.rows["is_stray"].fill_null(False)) | (rows["status"] == "unknown_terms")
-    is_spoilt = np.where(rows["state"] == "added", rows["stray_reason"] == "garbled", is_strange & ~was_stray)
-    most = _allowance(former, limits, _SPOILT_SHARE)
-    if (spoilt := round(new_documents.weight * is_spoilt.sum())) > most:
-        found.append(f"the fit is far worse: {spoilt:,} documents have become strays, or came garbled")
-    if diff.changed > most:
-        hollow = count_replaced_texts(new_documents, model.vocabulary, may_shrink="text_column" in plan.changed)
-        found += [f"{hollow:,} documents have lost most of their text, or had it replaced by {_FILLER}"] * (
-            hollow > most
-        )
-    return found
+def check_new_documents(diff: Diff, new: NewDocuments, model: Model, plan: Plan, limits: GateSettings) -> list[str]:
+    """Object if too many of the `new` documents are empty, strays, garbled or filler.
+
+    They are judged by the published `model`, so that no setting of tonight's can hide them.
+    """
+    objections = []
+    status, reason, state = (np.array(new.rows[name].to_pylist()) for name in ("status", "stray_reason", "state"))
+    emptied = round(new.weight * ((status == "empty").sum() - np.array(new.rows["was_empty"]).sum()))
+    if emptied > _allowance(diff.published_count, limits):
+        objections.append(f"{emptied:,} more documents would be empty")
+
+    # Added documents may be strays because their theme is new, but not because they are garbled.
+    is_stray = np.array(new.rows["is_stray"].fill_null(False)) | (status == "unknown_terms")
+    is_spoilt = np.where(state == "added", reason == "garbled", is_stray & ~np.array(new.rows["was_stray"]))
+    spoilt = round(new.weight * is_spoilt.sum())
+    allowed = _allowance(diff.published_count, limits, GATE.max_spoilt_share)
+    if spoilt > allowed:
+        objections.append(f"the fit is far worse: {spoilt:,} documents have become strays, or came garbled")
+
+    if diff.changed > allowed:
+        replaced = count_replaced_texts(new, model.vocabulary, may_shrink="text_column" in plan.changed)
+        if replaced > allowed:
+            objections.append(f"{replaced:,} documents have lost most of their text, or had it replaced by {_FILLER}")
+    return objections
 
 
-def of_other_content(diff: Diff, settings: Settings) -> list[str]:
-    """For a night that goes from text to tokens or back, which the published model cannot read."""
+def check_other_content(diff: Diff, settings: Settings) -> list[str]:
+    """Object to filler on a night that goes from text to tokens or back, which the published model cannot read."""
     if diff.changed <= settings.gate.documents:
         return []
     content = diff.sample()[0]["content"].combine_chunks()
-    tokens = tokens_from_lists(content) if settings.tokens_column else Analyser(()).analyse(content)
-    return [f"{share:.0%} of the documents are {_FILLER}"] if (share := repeated_share(tokens)) > 0.5 else []
+    share = filler_share(tokens_from_lists(content) if settings.tokens_column else Analyser(()).analyse(content))
+    return [f"{share:.0%} of the documents are {_FILLER}"] if share > GATE.max_filler_share else []
 
 
-def of_fit(fit: float, drift: Drift, plan: Plan) -> list[str]:
-    """Fewer topics, say, may be why the fit fell; but not if the former model fits the new documents as badly."""
-    blames_input = drift.new_documents > _SPOILT_SHARE * drift.trained_on and drift.fits_badly
-    is_asked_for = plan.changes_model and not blames_input and "tokens_column" not in plan.changed
-    if is_asked_for or not is_far_worse(fit, drift.fit):
+def check_fit(fit: float, drift: Drift, plan: Plan) -> list[str]:
+    """Object if a newly trained model's `fit` is far worse than the previous model's.
+
+    A changed setting, such as fewer topics, excuses that; unless the previous model fits the new documents as badly.
+    """
+    is_input_to_blame = drift.sums.arrivals > GATE.max_spoilt_share * drift.sums.trained_on and drift.fits_badly
+    is_excused = plan.changes_model and not is_input_to_blame and "tokens_column" not in plan.changed
+    if is_excused or not is_far_worse(fit, drift.sums.fit):
         return []
-    return [f"the new model's fit is far worse: {fit:.2f} against {drift.fit:.2f}"]
+    return [f"the new model's fit is far worse: {fit:.2f} against {drift.sums.fit:.2f}"]
 
 
-def _allowance(documents: int, limits: GateSettings, share: float = 0) -> float:
-    return max(max(share, limits.share) * documents, limits.documents)
+def _allowance(documents: int, limits: GateSettings, min_share: float = 0) -> float:
+    """How many of so many `documents` may be affected."""
+    return max(max(min_share, limits.share) * documents, limits.documents)

@@ -7,16 +7,17 @@ from sparktopics.errors import InputError
 
 
 def id_kind(frame: DataFrame) -> str:
-    """`string`, `binary` or `integer`. Integers of any width are equal if their values are."""
+    """Return `string`, `binary` or `integer` for its `doc_id`. Integers of any width are one kind."""
     name = _id_type(frame)
     return name if name in ("string", "binary") else "integer"
 
 
 def with_one_id_type(documents: DataFrame, published: DataFrame) -> tuple[DataFrame, DataFrame]:
-    """Both frames, with the wider of two integer types, or else with the library's type.
+    """Return both frames with one type of id: the wider of two integer types, or else the library's.
 
-    Raises InputError if any id would be spelt otherwise in the other type, as "007" would: a reader of the feed could
-    not tell which document is meant.
+    Raises:
+        InputError: An id would be spelt otherwise in the other type, as "007" would. A reader of the feed could not
+            tell which document is meant.
     """
     new, old = _id_type(documents), _id_type(published)
     if new == old:

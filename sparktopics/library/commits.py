@@ -5,46 +5,56 @@ A version is published at the moment when its record is created, and a record is
 
 import json
 import re
+from dataclasses import asdict
 from typing import NamedTuple
 
 from sparktopics.errors import LibraryError
 from sparktopics.library import layout
+from sparktopics.library.encoding import json_bytes
 from sparktopics.library.files import File, Files
+from sparktopics.library.manifest import IdCounters
 from sparktopics.storage import atomic
 from sparktopics.storage.location import Location
 
-_RECORD = re.compile(r"(\d{6,})\.json")
+_RECORD_NAME = re.compile(r"(\d{6,})\.json")
 
 
 class Commit(NamedTuple):
+    """One record of the log."""
+
     version: str
-    #: None for a version whose files were never seen whole by a release with a log. Its manifest vouches for them.
+    #: None if the files were not recorded when they were whole. They are then checked against the manifest.
     files: Files | None = None
-    #: The next unused ids, which must outlast the loss of the version.
-    id_counters: dict[str, int] | None = None
+    #: A copy of the manifest's, since they must outlast the loss of the version.
+    id_counters: IdCounters | None = None
 
     @property
     def number(self) -> int:
-        return layout.number_of(self.version)
+        """The version's number, from 1."""
+        return layout.version_number(self.version)
 
 
-def record_of(root: Location, number: int) -> Location:
+def record_file(root: Location, number: int) -> Location:
+    """Return where the library `root` keeps the record of this number."""
     return root / layout.LOG / f"{number:06d}.json"
 
 
 def logged_numbers(root: Location) -> set[int]:
-    return {int(match[1]) for entry in (root / layout.LOG).listing() if (match := _RECORD.fullmatch(entry.name))}
+    """Return the numbers of the records in the library's log."""
+    matches = (_RECORD_NAME.fullmatch(entry.name) for entry in (root / layout.LOG).listing())
+    return {int(match[1]) for match in matches if match}
 
 
 def read_commit(root: Location, number: int) -> Commit | None:
-    """None if the log has no record of that number."""
-    record = record_of(root, number)
+    """Return the record of this number; None if the log has none. Raises LibraryError if it is damaged."""
+    record = record_file(root, number)
     try:
         stored = json.loads(record.read())
-        if layout.number_of(stored["version"]) != number:
+        if layout.version_number(stored["version"]) != number:
             raise ValueError(f"it should name version {number}")
         files = stored["files"] and {each["path"]: File(each["bytes"], each["rows"]) for each in stored["files"]}
-        return Commit(stored["version"], files, stored["id_counters"])
+        counters = stored["id_counters"] and IdCounters(**stored["id_counters"])
+        return Commit(stored["version"], files, counters)
     except FileNotFoundError:
         return None
     except (ValueError, KeyError, TypeError) as error:
@@ -54,9 +64,10 @@ def read_commit(root: Location, number: int) -> Commit | None:
 
 
 def append(root: Location, commit: Commit) -> bool:
-    """Whether the record of the commit's number is this one, and not another writer's."""
-    files = commit.files and [
-        {"path": path, "bytes": size, "rows": rows} for path, (size, rows) in commit.files.items()
-    ]
-    record = {"version": commit.version, "id_counters": commit.id_counters, "files": files}
-    return atomic.create(record_of(root, commit.number), layout.json_bytes(record))
+    """Create the record of `commit` unless its number is taken. Returns whether that record is now this commit's."""
+    files = None
+    if commit.files is not None:
+        files = [{"path": path, "bytes": file.size, "rows": file.rows} for path, file in commit.files.items()]
+    counters = asdict(commit.id_counters) if commit.id_counters else None
+    record = {"version": commit.version, "id_counters": counters, "files": files}
+    return atomic.create(record_file(root, commit.number), json_bytes(record))

@@ -1,4 +1,4 @@
-"""People's labels for topics and nodes: a file for each, never changed or removed."""
+"""People's labels for topics and nodes. Each is a file in `curation/` that is never changed or removed."""
 
 import json
 import uuid
@@ -8,58 +8,74 @@ import pyarrow as pa
 
 from sparktopics.arrow import with_columns
 from sparktopics.errors import LibraryError
-from sparktopics.library.layout import CURATION, json_bytes, now
+from sparktopics.library.encoding import json_bytes
+from sparktopics.library.layout import CURATION, timestamp
 from sparktopics.storage import atomic
 from sparktopics.storage.location import Location
 
-#: A label needs review when fewer than this share of the top terms that it was given for are left.
-_LEAST_TERMS_LEFT = 0.5
+#: A label needs review when less than this share of the top terms that it was given for is left. Higher catches a
+#: changed meaning sooner, and asks for more reviews.
+_MIN_TERMS_LEFT = 0.5
 
 
 class Label(NamedTuple):
+    """A name that someone gave to a topic or a node."""
+
     node_id: int
     text: str  # empty to take a label back
     top_terms: list[str]  # the node's, when it was given
 
 
 def add_label(root: Location, label: Label) -> None:
-    names = _names(root)
-    name = f"{int(names[-1].partition('-')[0]) + 1 if names else 1:08d}-{uuid.uuid4().hex[:12]}.json"
-    atomic.replace(root / CURATION / name, json_bytes(label._asdict() | {"created": now()}))
+    """Record `label` in the library `root`, after all earlier ones."""
+    names = _file_names(root)
+    number = int(names[-1].partition("-")[0]) + 1 if names else 1
+    file = root / CURATION / f"{number:08d}-{uuid.uuid4().hex[:12]}.json"
+    atomic.replace(file, json_bytes(label._asdict() | {"created": timestamp()}))
 
 
 def read_labels(root: Location) -> dict[int, Label]:
-    """The latest for each node."""
-    labels = {}
-    for file in (root / CURATION / name for name in _names(root)):
+    """Return the labels in force, by node id. Raises LibraryError if a label's file is damaged."""
+    latest = {}
+    for name in _file_names(root):
+        file = root / CURATION / name
         try:
             stored = json.loads(file.read())
-            labels[stored["node_id"]] = Label(*(stored[field] for field in Label._fields))
+            latest[stored["node_id"]] = Label(stored["node_id"], stored["text"], stored["top_terms"])
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise LibraryError(f"The label {file} is damaged: {error}") from None
-    return {node: label for node, label in labels.items() if label.text}
+    return {node: label for node, label in latest.items() if label.text}
 
 
-def _names(root: Location) -> list[str]:
+def curated(hierarchy: pa.Table, labels: dict[int, Label]) -> pa.Table:
+    """Return the `hierarchy` table with `labels` in place of any curated ones that it had."""
+    rows = [_label_columns(node, labels.get(node["node_id"])) for node in hierarchy.to_pylist()]
+    return with_columns(hierarchy, {name: pa.array([row[name] for row in rows]) for name in rows[0]})
+
+
+def with_hierarchy_labels(topics: pa.Table, hierarchy: pa.Table) -> pa.Table:
+    """Return the `topics` table with each topic's label taken from its row in `hierarchy`."""
+    labels = dict(zip(hierarchy["node_id"].to_pylist(), hierarchy["label"].to_pylist(), strict=True))
+    return with_columns(topics, {"label": pa.array([labels[topic] for topic in topics["topic_id"].to_pylist()])})
+
+
+def _file_names(root: Location) -> list[str]:
+    """Oldest first."""
     names = (entry.name for entry in (root / CURATION).listing())
     return [name for name in names if name.endswith(".json") and name.partition("-")[0].isdigit()]
 
 
-def curated(hierarchy: pa.Table, labels: dict[int, Label]) -> pa.Table:
-    """The table with these labels in place of any that it had."""
-
-    def columns(node: dict[str, Any]) -> tuple[str, str, bool, str, str]:
-        default = node.get("default_label", node["label"]), node.get("default_source", node["label_source"])
-        if not (label := labels.get(node["node_id"])):
-            return *default, False, *default
-        left = len(set(label.top_terms) & set(node["top_terms"]))
-        return label.text, "curated", left < _LEAST_TERMS_LEFT * len(label.top_terms), *default
-
-    names = "label", "label_source", "needs_review", "default_label", "default_source"
-    values = zip(*map(columns, hierarchy.to_pylist()), strict=True)
-    return with_columns(hierarchy, {name: pa.array(column) for name, column in zip(names, values, strict=True)})
-
-
-def labelled_like(topics: pa.Table, hierarchy: pa.Table) -> pa.Table:
-    labels = dict(zip(hierarchy["node_id"].to_pylist(), hierarchy["label"].to_pylist(), strict=True))
-    return with_columns(topics, {"label": pa.array([labels[topic] for topic in topics["topic_id"].to_pylist()])})
+def _label_columns(node: dict[str, Any], label: Label | None) -> dict[str, Any]:
+    default_label = node.get("default_label", node["label"])
+    default_source = node.get("default_source", node["label_source"])
+    needs_review = False
+    if label:
+        terms_left = len(set(label.top_terms) & set(node["top_terms"]))
+        needs_review = terms_left < _MIN_TERMS_LEFT * len(label.top_terms)
+    return {
+        "label": label.text if label else default_label,
+        "label_source": "curated" if label else default_source,
+        "needs_review": needs_review,
+        "default_label": default_label,
+        "default_source": default_source,
+    }

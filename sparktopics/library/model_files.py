@@ -1,43 +1,69 @@
-"""A model as the files under `model/`, and back."""
+"""A `Model` as the files of `model/`, and back. Each stage saves and loads its own part."""
 
-import hashlib
-import json
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict
-from itertools import chain
-from typing import Any, NamedTuple
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from sparktopics.arrow import to_numpy
 from sparktopics.errors import LibraryError
-from sparktopics.kernels.csr import CSR, Floats
-from sparktopics.library.layout import json_bytes, parquet_bytes, parse_parquet, part_name
-from sparktopics.library.reading import Library
+from sparktopics.kernels.csr import CSR
+from sparktopics.library.encoding import parse_record
+from sparktopics.library.model_store import StoreReader, StoreWriter, dense_to_lists
+from sparktopics.library.upgrade import is_model_outdated, upgrade_reference
 from sparktopics.progress import log
-from sparktopics.stages.clusters.by_terms import ClusterRule
-from sparktopics.stages.hierarchy.bag_of_topics import TopicLevels
-from sparktopics.stages.hierarchy.tree import Tree
+from sparktopics.stages.interface import Stage
 from sparktopics.stages.model import Model
-from sparktopics.stages.shared.reference import UNRECOGNISABLE, Reference
-from sparktopics.stages.strays.score import Scale, StrayRule
-from sparktopics.stages.zones.cuts import Zones
-from sparktopics.stages.zones.gamma import Gamma, ZoneClusterRule, ZoneStrayRule
+from sparktopics.stages.registry import STAGES
+from sparktopics.stages.shared.reference import Reference
 from sparktopics.storage.location import Location
 from sparktopics.text.analyser import Analyser
-from sparktopics.text.languages import LANGUAGES
 from sparktopics.topics.centroids import TopicCentroids
 from sparktopics.topics.ids import Ids
 from sparktopics.topics.model import Topics, smoothing_for
 from sparktopics.topics.origins import Origins
 from sparktopics.topics.vocabulary import Phrase, Vocabulary
-from sparktopics.topics.witnesses import NOBODY, Witnesses
+from sparktopics.topics.witnesses import Witnesses
 
+#: `terms/` is dense, so it is written in parts of so many weights.
 _WEIGHTS_PER_FILE = 2**24
-_ORIGINS = ("node", "cluster")
-_WITNESSES = f"witnesses/{part_name()}"
+
+
+@dataclass(frozen=True)
+class LanguageRecord:
+    """One language's rules, as the library uses them."""
+
+    code: str
+    stop_words: list[str]
+    has_pack: bool
+
+
+@dataclass(frozen=True)
+class AnalyserRecord:
+    """The rules by which the library's texts become terms."""
+
+    languages: list[LanguageRecord]
+    added_stop_words: list[str]
+    notices: list[str]  # the boilerplate's hashes, in hexadecimal
+    fingerprint: dict[str, str]  # the versions of the rules and of the text tools
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelRecord:
+    """The keys of model.json that belong to no stage."""
+
+    kind: str  # the `model` setting
+    alpha: list[float]  # K
+    names: list[str | None]  # K, or empty: the expert labels that seeded the topics
+    documents: int  # how many the vocabulary was counted in
+    too_common: list[str]  # the terms above max_df
+    phrases: list[tuple[tuple[int, ...], str, int]]  # each as the fields of a `Phrase`
+    languages: list[int]  # the corpus's main ones
+    node_ids: list[int]
+    cluster_ids: list[int]
+    analyser: AnalyserRecord | None  # None with a tokens column
+    stages: list[str]  # their names, in the order of fitting
 
 
 class StoredModel(NamedTuple):
@@ -49,241 +75,148 @@ class StoredModel(NamedTuple):
 
 
 def write_model(version: Location, stored: StoredModel) -> dict[str, str]:
-    """Returns each file's SHA-256."""
-    origins = {
-        f"{name}_origins/{part_name()}": CSR.from_scipy(each)
-        for name, each in zip(_ORIGINS, stored.origins, strict=True)
-    }
-    others = reference_files(stored.model) | witness_files(stored.witnesses)
-    others |= {name: _matrix_bytes(rows) for name, rows in origins.items()}
-    return _write(version, chain(_files(stored.model), others.items()))
+    """Write `model/` in the folder `version`, and return each file's SHA-256 by its path."""
+    model, files = stored.model, StoreWriter(version)
+    files.add_record(_model_record(model))
+    _write_terms(files, model)
+    files.add_sparse("counts", model.topics.counts)
+    files.add_sparse("topic_centroids", model.centroids.sums)
+    for stage in model.stages:
+        stage.save(files)
+    if model.reference:
+        write_reference(files, model.reference)
+    write_witnesses(files, stored.witnesses)
+    files.add_sparse("node_origins", CSR.from_scipy(stored.origins.nodes))
+    files.add_sparse("cluster_origins", CSR.from_scipy(stored.origins.clusters))
+    return files.finish()
 
 
-def copy_model(library: Library, version: Location, rewritten: Mapping[str, bytes] | None = None) -> dict[str, str]:
-    """The library's files, with any that are `rewritten` in their place. Returns each file's SHA-256."""
-    kept = [name for name in library.manifest["model_checksums"] if name not in (rewritten or {})]
-    return _write(version, chain(((name, _read(library, name)) for name in kept), (rewritten or {}).items()))
+def read_model(files: StoreReader) -> Model:
+    """Load a model. It warns if a tool that made some of its terms now has another version.
 
-
-def _write(version: Location, files: Iterable[tuple[str, bytes]]) -> dict[str, str]:
-    checksums = {}
-    for name, data in files:
-        (version / "model" / name).write(data)
-        checksums[name] = hashlib.sha256(data).hexdigest()
-    return checksums
-
-
-def _read(library: Library, name: str) -> bytes:
-    return checked(library.root / library.version / "model" / name, library.manifest["model_checksums"].get(name))
-
-
-def reference_files(model: Model) -> dict[str, bytes]:
-    if not (reference := model.reference):
-        return {}
-    columns = {"key": reference.keys, "trust": reference.trust, "own": reference.own_dots, "text": reference.text_keys}
-    return {
-        f"reference/{part_name()}": parquet_bytes(pa.table(columns)),
-        f"reference_vectors/{part_name()}": _matrix_bytes(reference.vectors),
-    }
-
-
-def witness_files(witnesses: Witnesses) -> dict[str, bytes]:
-    return {_WITNESSES: parquet_bytes(pa.table({"texts": _dense_lists(witnesses.keys)}))}
-
-
-def has_witnesses(library: Library) -> bool:
-    """A model that was fitted before format 4 has none."""
-    return _WITNESSES in library.manifest["model_checksums"]
-
-
-def read_witnesses(library: Library) -> Witnesses | None:
-    if not has_witnesses(library):
-        return None
-    lists = parse_parquet(_read(library, _WITNESSES))["texts"].combine_chunks()
-    return Witnesses(to_numpy(lists.values).reshape(len(lists), -1))
-
-
-def read_origins(library: Library) -> Origins:
-    """For a model that was fitted before format 4, the ids' present meanings stand for their first."""
-    if not has_witnesses(library):
-        return Origins.of(library.model)
-    matrices = (rows_in(parse_parquet(_read(library, f"{name}_origins/{part_name()}"))) for name in _ORIGINS)
-    return Origins(*(rows.to_scipy(len(ids)) for rows, ids in zip(matrices, library.model.ids, strict=True)))
-
-
-def _matrix_bytes(rows: CSR) -> bytes:
-    return parquet_bytes(rows_table(rows), use_dictionary=["columns.list.element"])
-
-
-def _files(model: Model) -> Iterator[tuple[str, bytes]]:
-    vocabulary, topics, analyser = model.vocabulary, model.topics, model.analyser
-    text_rules = analyser and analyser.rules | {"fingerprint": analyser.made_with or analyser.fingerprint()}
-    facts: dict[str, Any] = {
-        "kind": topics.kind,
-        "alpha": topics.alpha.tolist(),
-        "documents": vocabulary.documents,
-        "too_common": vocabulary.too_common,
-        "zones": asdict(model.zones),
-        "names": topics.names,
-        "node_ids": model.ids.nodes.tolist(),
-        "cluster_ids": model.ids.clusters.tolist(),
-        "languages": model.languages,
-        "phrases": vocabulary.phrases,
-        "strays": "zones",
-        "paths": model.tree.paths.tolist(),
-        "is_background": model.tree.is_background.tolist(),
-        "analyser": text_rules,
-    }
-    matrices = {"counts": topics.counts, "topic_centroids": model.centroids.sums}
-    if isinstance(strays := model.strays, StrayRule):
-        facts["strays"] = {"scales": [scale._asdict() for scale in strays.scales], "threshold": strays.threshold}
-    if isinstance(clusters := model.clusters, ClusterRule):
-        matrices["cluster_centroids"] = clusters.weights
-    else:
-        facts["zone_clusters"] = {"treatment": clusters.treatment, "owners": clusters.owners.tolist()}
-        yield f"cluster_centres/{part_name()}", parquet_bytes(pa.table({"weights": _dense_lists(clusters.centres)}))
-    if model.tree.top_weights:
-        matrices["field_weights"] = model.tree.top_weights
-    if model.topic_levels:
-        uppers = model.topic_levels.models[1:]
-        facts["ladder"] = [{"alpha": each.alpha.tolist(), "smoothing": each.smoothing.tolist()} for each in uppers]
-        matrices |= {f"ladder_{number}": each.counts for number, each in enumerate(uppers)}
-    yield "model.json", json_bytes(facts)
-
-    names = pa.table({"term": vocabulary.terms, "display": vocabulary.displays})
-    counted = names.append_column("documents", [vocabulary.document_counts]).append_column(
-        "tokens", [vocabulary.token_counts]
-    )
-    yield f"vocabulary/{part_name()}", parquet_bytes(counted)
-    for name, rows in matrices.items():
-        yield f"{name}/{part_name()}", _matrix_bytes(rows)
-    yield (
-        f"cluster_topics/{part_name()}",
-        parquet_bytes(pa.table({"weights": _dense_lists(model.clusters.topic_shares)})),
-    )
-
-    step = _WEIGHTS_PER_FILE // len(topics)
-    for number, first in enumerate(range(0, len(vocabulary), step)):
-        table = names.slice(first, step).append_column("weights", _dense_lists(topics.weights(first, first + step)))
-        yield f"terms/{part_name(number)}", parquet_bytes(table, use_dictionary=False)
-
-
-def rows_table(rows: CSR) -> pa.Table:
-    return pa.table({"columns": _lists(rows.indptr, rows.indices), "values": _lists(rows.indptr, rows.data)})
-
-
-def rows_in(table: pa.Table) -> CSR:
-    columns, values = (table[name].combine_chunks() for name in ("columns", "values"))
-    return CSR(to_numpy(columns.offsets).astype(np.int64), to_numpy(columns.values), to_numpy(values.values))
-
-
-def _lists(starts: NDArray[Any], values: NDArray[Any]) -> pa.Array:
-    return pa.ListArray.from_arrays(starts.astype(np.int32), values)
-
-
-def _dense_lists(matrix: NDArray[Any]) -> pa.Array:
-    return _lists(np.arange(len(matrix) + 1) * matrix.shape[1], matrix.ravel())
-
-
-def checked(file: Location, checksum: str | None) -> bytes:
-    try:
-        data = file.read()
-    except OSError as error:
-        raise LibraryError(f"The model file {file} cannot be read: {error}") from None
-    if hashlib.sha256(data).hexdigest() != checksum:
-        raise LibraryError(f"The model file {file} is damaged: its checksum is not the manifest's.")
-    return data
-
-
-def read_model(folder: Location, checksums: Mapping[str, str]) -> Model:
-    """Every file is checked first: the kernels trust the indices in them."""
-
-    def read(name: str) -> bytes:
-        return checked(folder / name, checksums.get(name))
-
-    def table(name: str) -> dict[str, pa.Array]:
-        parsed = parse_parquet(read(f"{name}/{part_name()}"))
-        return {column: parsed[column].combine_chunks() for column in parsed.column_names}
-
-    def matrix(name: str) -> CSR:
-        return rows_in(parse_parquet(read(f"{name}/{part_name()}")))
-
-    def dense(name: str) -> Floats:
-        weights = table(name)["weights"]
-        return to_numpy(weights.values).reshape(len(weights), -1)
-
-    def stray_rule() -> StrayRule | ZoneStrayRule:
-        if (stored := facts["strays"]) == "zones":
-            return ZoneStrayRule(gamma)
-        if "scales" not in stored:  # format 1
-            spreads = [stored["spread"]] * len(stored["centres"])
-            return StrayRule(
-                [Scale(None, stored["log_lengths"], stored["centres"], spreads)], stored["threshold"], None
-            )
-        keys, trust, *others = map(to_numpy, table("reference").values())
-        # Before format 4, a reference document was known only by its exact terms.
-        own_dots, text_keys = others or (np.full(len(keys), UNRECOGNISABLE), np.full(len(keys), NOBODY))
-        reference = Reference(matrix("reference_vectors"), keys, trust, own_dots, text_keys)
-        return StrayRule([Scale(**scale) for scale in stored["scales"]], stored["threshold"], reference)
-
-    def cluster_rule() -> ClusterRule | ZoneClusterRule:
-        if not (stored := facts.get("zone_clusters")):
-            return ClusterRule(matrix("cluster_centroids"), dense("cluster_topics"))
-        owners = np.array(stored["owners"], np.int64)
-        return ZoneClusterRule(gamma, stored["treatment"], dense("cluster_centres"), owners, dense("cluster_topics"))
-
-    facts, terms = json.loads(read("model.json")), table("vocabulary")
-    vocabulary = Vocabulary(
-        terms["term"].to_pylist(),
-        terms["display"].to_pylist(),
-        to_numpy(terms["documents"]),
-        to_numpy(terms["tokens"]),
-        facts["too_common"],
-        facts["documents"],
-        tuple(Phrase(tuple(members), *rest) for members, *rest in facts.get("phrases", ())),
-    )
-    alpha, zones, names = _floats(facts["alpha"]), Zones(**facts["zones"]), tuple(facts.get("names", ()))
-    topics = Topics(facts["kind"], matrix("counts"), alpha, smoothing_for(vocabulary.token_counts), names)
-    gamma = Gamma.by(zones, alpha)
-    uppers = (
-        Topics(topics.kind, matrix(f"ladder_{number}"), _floats(each["alpha"]), _floats(each["smoothing"]))
-        for number, each in enumerate(facts.get("ladder", ()))
-    )
-    fields = matrix("field_weights") if f"field_weights/{part_name()}" in checksums else None
-    clusters, tree = cluster_rule(), Tree(np.array(facts["paths"], np.int32), np.array(facts["is_background"]), fields)
-    ids = Ids.first(tree.paths.max() + 1, len(clusters))
-    if "node_ids" in facts:
-        ids = Ids(np.array(facts["node_ids"], np.int32), np.array(facts["cluster_ids"], np.int32))
+    Raises:
+        LibraryError: A file is missing or damaged, or the model has a stage that this release lacks.
+    """
+    record = files.record(ModelRecord)
+    vocabulary = _read_vocabulary(files, record)
+    alpha, smoothing = np.array(record.alpha, np.float32), smoothing_for(vocabulary.token_counts)
+    topics = Topics(record.kind, files.sparse("counts"), alpha, smoothing, tuple(record.names))
     return Model(
-        facts["analyser"] and _analyser(facts["analyser"], vocabulary),
-        vocabulary,
-        topics,
-        TopicCentroids(matrix("topic_centroids"), len(alpha)),
-        zones,
-        stray_rule(),
-        clusters,
-        tree,
-        tuple(facts.get("languages", range(len(LANGUAGES)))),
-        ids,
-        TopicLevels((topics, *uppers)) if "ladder" in facts else None,
+        analyser=_analyser(record.analyser, vocabulary) if record.analyser else None,
+        vocabulary=vocabulary,
+        topics=topics,
+        centroids=TopicCentroids(files.sparse("topic_centroids"), len(topics)),
+        reference=_read_reference(files) if files.has("reference") else None,
+        languages=tuple(record.languages),
+        ids=Ids(np.array(record.node_ids, np.int32), np.array(record.cluster_ids, np.int32)),
+        stages=tuple(_stage_class(name).load(files, topics) for name in record.stages),
     )
 
 
-def _floats(values: list[float]) -> Floats:
-    return np.array(values, np.float32)
+def write_reference(files: StoreWriter, reference: Reference) -> None:
+    """Store the reference set."""
+    columns = {
+        "key": reference.keys,
+        "trust": reference.trust,
+        "own": reference.self_similarities,
+        "text": reference.text_keys,
+    }
+    files.add_table("reference", pa.table(columns))
+    files.add_sparse("reference_vectors", reference.vectors)
 
 
-def _analyser(stored: dict[str, Any], vocabulary: Vocabulary) -> Analyser:
-    if language := stored.get("language"):  # formats 1 and 2 have one list of stop words for their three languages
-        codes = [code for code in ("en", "ru", "zh") if language in ("auto", code)]
-        languages = [{"code": code, "stop_words": stored["stop_words"], "has_pack": False} for code in codes]
-        stored = {"languages": languages, "added_stop_words": [], "notices": []} | stored
-    analyser = Analyser.of(stored, stored["fingerprint"])
-    for name, (then, now) in analyser.changed_tools([*vocabulary.terms, *vocabulary.too_common]).items():
+def write_witnesses(files: StoreWriter, witnesses: Witnesses) -> None:
+    """Store the terms' witnesses."""
+    files.add_dense("witnesses", witnesses.keys, "texts")
+
+
+def read_witnesses(files: StoreReader) -> Witnesses | None:
+    """Return the terms' witnesses; None if the model is outdated."""
+    return None if is_model_outdated(files.paths) else Witnesses(files.dense("witnesses", "texts"))
+
+
+def read_origins(files: StoreReader, model: Model) -> Origins:
+    """Return what each id of `model`, which was read from `files`, first meant."""
+    if is_model_outdated(files.paths):
+        return model.profiles()
+    return Origins(
+        files.sparse("node_origins").to_scipy(len(model.ids.nodes)),
+        files.sparse("cluster_origins").to_scipy(len(model.ids.clusters)),
+    )
+
+
+def _model_record(model: Model) -> ModelRecord:
+    analyser, rules = model.analyser, None
+    if analyser:
+        fingerprint = analyser.made_with or analyser.fingerprint()
+        rules = parse_record(AnalyserRecord, analyser.rules | {"fingerprint": fingerprint})
+    return ModelRecord(
+        kind=model.topics.kind,
+        alpha=model.topics.alpha.tolist(),
+        names=list(model.topics.names),
+        documents=model.vocabulary.documents,
+        too_common=model.vocabulary.too_common,
+        phrases=list(model.vocabulary.phrases),
+        languages=list(model.languages),
+        node_ids=model.ids.nodes.tolist(),
+        cluster_ids=model.ids.clusters.tolist(),
+        analyser=rules,
+        stages=[stage.name for stage in model.stages],
+    )
+
+
+def _write_terms(files: StoreWriter, model: Model) -> None:
+    """`vocabulary/`; and `terms/`, which is for other readers, and is never loaded."""
+    vocabulary = model.vocabulary
+    names = pa.table({"term": vocabulary.terms, "display": vocabulary.displays})
+    counted = names.append_column("documents", [vocabulary.document_counts])
+    files.add_table("vocabulary", counted.append_column("tokens", [vocabulary.token_counts]))
+
+    step = _WEIGHTS_PER_FILE // len(model.topics)
+    for part, first in enumerate(range(0, len(vocabulary), step)):
+        weights = dense_to_lists(model.topics.weights(first, first + step))
+        files.add_table("terms", names.slice(first, step).append_column("weights", weights), part, use_dictionary=False)
+
+
+def _read_vocabulary(files: StoreReader, record: ModelRecord) -> Vocabulary:
+    table = files.table("vocabulary")
+    return Vocabulary(
+        table["term"].to_pylist(),
+        table["display"].to_pylist(),
+        to_numpy(table["documents"].combine_chunks()),
+        to_numpy(table["tokens"].combine_chunks()),
+        record.too_common,
+        record.documents,
+        tuple(Phrase(*each) for each in record.phrases),
+    )
+
+
+def _read_reference(files: StoreReader) -> Reference:
+    table = files.table("reference")
+    columns = upgrade_reference({name: to_numpy(table[name].combine_chunks()) for name in table.column_names})
+    return Reference(
+        vectors=files.sparse("reference_vectors"),
+        keys=columns["key"],
+        trust=columns["trust"],
+        self_similarities=columns["own"],
+        text_keys=columns["text"],
+    )
+
+
+def _analyser(record: AnalyserRecord, vocabulary: Vocabulary) -> Analyser:
+    analyser = Analyser.of(asdict(record), record.fingerprint)
+    for tool, (stored, installed) in analyser.changed_tools([*vocabulary.terms, *vocabulary.too_common]).items():
         log.warning(
             "The model's text was analysed with %s %s, but %s is installed, so some words may not match. Index again.",
-            name,
-            then,
-            now,
+            tool,
+            stored,
+            installed,
         )
     return analyser
+
+
+def _stage_class(name: str) -> type[Stage]:
+    for kind in STAGES:
+        if kind.name == name:
+            return kind
+    raise LibraryError(f"The model has the stage {name!r}, which this release lacks. Upgrade sparktopics.")

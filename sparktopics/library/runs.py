@@ -1,4 +1,7 @@
-"""The record that each run leaves in `runs/`, since in cluster mode a scheduler may never see the exit code."""
+"""The record that each run leaves in `runs/`.
+
+In cluster mode a scheduler may never see the exit code, so this is where it finds how a run ended.
+"""
 
 import json
 import os
@@ -11,12 +14,14 @@ from typing import Any
 
 from sparktopics.errors import LibraryError, without_secrets
 from sparktopics.library import layout
+from sparktopics.library.encoding import json_bytes
 from sparktopics.storage import atomic
 from sparktopics.storage.location import Location
 
-#: A run that has recorded no end after this long is taken for dead.
+#: A run that has recorded no end after this long is taken for dead. Shorter lets `prune` delete its draft
+#: sooner, at the risk of deleting that of a slow run.
 LONGEST_RUN = timedelta(days=7)
-#: Written beforehand, since on a full disk a file can still be renamed.
+#: A record of failure that is written beforehand, since on a full disk a file can still be renamed.
 _SPARE = ".spare-run-record"
 _SPARE_RECORD = {
     "version": None,
@@ -27,19 +32,22 @@ _SPARE_RECORD = {
 
 
 class Run:
-    """One attempt to bring a library up to date."""
+    """One attempt to bring the library `root` up to date."""
 
     def __init__(self, root: Location) -> None:
-        self.root, self.id, self.started = root, uuid.uuid4().hex[:12], datetime.now(UTC)
+        self.root = root
+        self.id = uuid.uuid4().hex[:12]
+        self.started = datetime.now(UTC)
         self.version: str | None = None  # the one that it writes, or that it leaves standing
         self.has_published = False
 
     @property
     def _file(self) -> Location:
-        """The newest sorts last, even within a second."""
+        """Its record's file. The newest run's sorts last, even within a second."""
         return self.root / layout.RUNS / f"{self.started:%Y-%m-%dT%H%M%S.%f}Z-{self.id}.json"
 
     def record(self, outcome: str, message: str | None = None) -> None:
+        """Write or replace its record, with an `outcome` such as `running`. Raises OSError if the store fails."""
         record = {
             "version": self.version,
             "started": layout.timestamp(self.started),
@@ -48,17 +56,18 @@ class Run:
             "host": socket.gethostname(),
             "process": os.getpid(),
         }
-        atomic.replace(self._file, layout.json_bytes(record))
+        atomic.replace(self._file, json_bytes(record))
 
     def record_success(self) -> None:
-        """It raises nothing, as the work is done."""
+        """Record that it ended well, and leave a spare record for a later run. It raises nothing."""
         with suppress(OSError):
             self.record("published" if self.has_published else "unchanged")
-            if (spare := self.root / _SPARE).entry() is None and spare.can_rename:
-                atomic.replace(spare, layout.json_bytes(_SPARE_RECORD))
+            spare = self.root / _SPARE
+            if spare.entry() is None and spare.can_rename:
+                atomic.replace(spare, json_bytes(_SPARE_RECORD))
 
     def record_failure(self, error: BaseException) -> None:
-        """Only in a folder that is a library. It raises nothing, as the first failure is the one to report."""
+        """Record that `error` ended it, if `root` is a library. It raises nothing, so that `error` is reported."""
         with suppress(Exception):
             if layout.is_library(self.root):
                 try:
@@ -69,7 +78,10 @@ class Run:
 
 @contextmanager
 def recorded_run(root: Location) -> Iterator[Run]:
-    """A run whose start and end are recorded, whatever ends it. A new library gets its first record with its draft."""
+    """Yield a run whose start and end are recorded, whatever ends it.
+
+    A new library gets its first record with its draft. Raises LibraryError if the library cannot be written.
+    """
     run = Run(root)
     try:
         try:
@@ -86,12 +98,12 @@ def recorded_run(root: Location) -> Iterator[Run]:
 
 def has_published(root: Location, version: str) -> bool:
     """Whether the run that wrote `version` recorded that it published it."""
-    return _record_of(root, version).get("outcome") == "published"
+    return _run_record(root, version).get("outcome") == "published"
 
 
 def may_be_running(root: Location, version: str) -> bool:
     """Whether the run that began the draft `version` may still be at work on it."""
-    record = _record_of(root, version)
+    record = _run_record(root, version)
     if record.get("outcome") != "running":
         return False
     if datetime.now(UTC) - datetime.fromisoformat(record["started"]) > LONGEST_RUN:
@@ -106,7 +118,8 @@ def may_be_running(root: Location, version: str) -> bool:
     return True
 
 
-def _record_of(root: Location, version: str) -> dict[str, Any]:
+def _run_record(root: Location, version: str) -> dict[str, Any]:
+    """The record of the run that began `version`; empty if there is none."""
     ending = f"-{version.rpartition('-')[2]}.json"
     for entry in (root / layout.RUNS).listing():
         if entry.name.endswith(ending):

@@ -1,22 +1,36 @@
-"""Which versions are published: by the log, and where that is silent, by what else the library holds.
+"""Which versions are published: by the commit log, and where that is silent, by what else the library holds.
 
-Libraries before format 4 have no log until their next write, and a log's records can be lost like any file.
+The log can be silent because its records are lost, like any file, or because the versions are older than it.
 """
 
 from collections import defaultdict
+from contextlib import suppress
 
 from sparktopics.errors import DamagedVersion, LibraryError
 from sparktopics.library import layout
 from sparktopics.library.commits import Commit, logged_numbers, read_commit
+from sparktopics.library.manifest import read_manifest
 from sparktopics.library.runs import has_published
+from sparktopics.library.upgrade import predates_log
 from sparktopics.storage.location import Location
 
 
+def current_commit(root: Location) -> Commit:
+    """Return the commit of the library's current version. Raises LibraryError, which says why, if there is none."""
+    if not layout.is_library(root):
+        problem = "does not exist" if root.entry() is None else f"is not a library: it has no {layout.IDENTITY}"
+        raise LibraryError(f"{root} {problem}.")
+    commit = newest_commit(root)
+    if commit is None:
+        raise LibraryError(f"The library {root} has no published version yet.")
+    return commit
+
+
 def newest_commit(root: Location) -> Commit | None:
-    """That of the current version; None before the first."""
+    """Return the commit of the current version; None before the first. Raises LibraryError if nothing tells which."""
     hint = layout.read_current(root)  # before the log, since a writer moves it after the log
     last = max(logged_numbers(root), default=0)
-    if hint and layout.number_of(hint) > last and (not last or _has_manifest(root, hint)):
+    if hint and layout.version_number(hint) > last and (not last or _has_manifest(root, hint)):
         return Commit(hint)
     if last:
         return read_commit(root, last)
@@ -25,24 +39,37 @@ def newest_commit(root: Location) -> Commit | None:
 
 
 def kept_commits(root: Location, newest: Commit, first: int = 1) -> list[Commit]:
-    """Those from the number `first` up to `newest` whose versions are still on disk, oldest first.
+    """Return the commits from the number `first` up to `newest` whose versions are still on disk, oldest first.
 
-    One that is missing hides no other.
+    A version that is missing hides no other.
     """
     kept = [newest]
     for number, folders in sorted(version_folders(root).items(), reverse=True):
         if first <= number < newest.number:
-            commit = read_commit(root, number) or _unlogged(root, number, folders, later=kept[0])
+            commit = read_commit(root, number) or _unlogged_commit(root, number, folders, later=kept[0])
             if commit and _has_manifest(root, commit.version):
                 kept.insert(0, commit)
     return kept
 
 
+def kept_commit(root: Location, newest: Commit, name: str | int) -> Commit:
+    """Return the commit of a version up to `newest`, by its number or name. Raises LibraryError if it is not kept."""
+    kept = kept_commits(root, newest)
+    for commit in kept:
+        if layout.names_version(name, commit.version):
+            return commit
+    numbers = [commit.number for commit in kept]
+    has_gaps = len(numbers) <= numbers[-1] - numbers[0]
+    listed = ", ".join(map(str, numbers)) if has_gaps else f"{numbers[0]} to {numbers[-1]}"
+    raise LibraryError(f"There is no version {name} in {root}. Those that are kept are {listed}.")
+
+
 def version_folders(root: Location) -> dict[int, list[str]]:
-    """Versions and drafts, by their number."""
+    """Return the names of all versions and drafts on disk, by their number."""
     found = defaultdict(list)
     for entry in (root / layout.VERSIONS).listing():
-        if number := layout.number_of(version := f"{layout.VERSIONS}/{entry.name}"):
+        version = f"{layout.VERSIONS}/{entry.name}"
+        if number := layout.version_number(version):
             found[number].append(version)
     return found
 
@@ -50,7 +77,8 @@ def version_folders(root: Location) -> dict[int, list[str]]:
 def _newest_folder(root: Location) -> Commit | None:
     """The current version of a library that has neither a log nor CURRENT."""
     for number, folders in sorted(version_folders(root).items(), reverse=True):
-        if len(likely := _likely_published(root, folders)) > 1:
+        likely = _likely_published(root, folders)
+        if len(likely) > 1:
             raise LibraryError(
                 f"{root / layout.CURRENT} is missing or damaged, and nothing shows which of {' and '.join(likely)} was "
                 "published. Write that one's path into it."
@@ -63,26 +91,29 @@ def _newest_folder(root: Location) -> Commit | None:
 
 
 def _awaits_first_commit(root: Location, version: str) -> bool:
-    try:
-        is_older_than_logs = layout.read_manifest(root / version)["format_version"] < layout.FIRST_LOGGED_FORMAT
-    except DamagedVersion:
-        is_older_than_logs = False
-    return not (is_older_than_logs or has_published(root, version))
+    """Whether a whole first version is only a draft, whose run has not created its record."""
+    with suppress(DamagedVersion):
+        if predates_log(read_manifest(root / version)[0].format_version):
+            return False
+    return not has_published(root, version)
 
 
-def _unlogged(root: Location, number: int, folders: list[str], later: Commit) -> Commit | None:
+def _unlogged_commit(root: Location, number: int, folders: list[str], later: Commit) -> Commit | None:
+    """Which of the `folders` of one number was published, as the `later` version's parent or the runs' records tell."""
     if len(folders) > 1 and later.number == number + 1:
-        try:
-            return Commit(layout.read_manifest(root / later.version)["parent"])
-        except DamagedVersion:
-            pass
-    return Commit(likely[0]) if len(likely := _likely_published(root, folders)) == 1 else None
+        with suppress(DamagedVersion):
+            if parent := read_manifest(root / later.version)[0].parent:
+                return Commit(parent)
+    likely = _likely_published(root, folders)
+    return Commit(likely[0]) if len(likely) == 1 else None
 
 
 def _likely_published(root: Location, folders: list[str]) -> list[str]:
     """A manifest is written last, so a folder that has one is whole; of several, the runs' records may tell."""
     whole = [version for version in folders if _has_manifest(root, version)]
-    return [version for version in whole if len(whole) > 1 and has_published(root, version)] or whole
+    if len(whole) <= 1:
+        return whole
+    return [version for version in whole if has_published(root, version)] or whole
 
 
 def _has_manifest(root: Location, version: str) -> bool:

@@ -1,4 +1,4 @@
-"""Counting the placed documents: by status, by cluster and by node."""
+"""Counting the placed documents in one pass: by status, by cluster and by node."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -10,24 +10,29 @@ from sparktopics.arrow import with_columns
 
 
 class DocumentCounts(NamedTuple):
-    counts: dict[str, int]  # documents, each status, and strays
-    cluster_sizes: Counter[int]
-    node_sizes: Counter[int]
+    """How many documents there are of each kind."""
 
-    def hierarchy(self, table: pa.Table) -> pa.Table:
-        return with_columns(table, {"size": pa.array([self.node_sizes[n] for n in table["node_id"].to_pylist()])})
-
-    def clusters(self, table: pa.Table) -> pa.Table:
-        return with_columns(table, {"size": pa.array([self.cluster_sizes[n] for n in table["cluster"].to_pylist()])})
+    by_status: Counter[str]
+    strays: int
+    by_cluster: Counter[int]
+    by_node: Counter[int]  # those whose path passes through it
 
 
 def count_documents(documents: DataFrame) -> DocumentCounts:
-    counts = Counter(dict.fromkeys(["documents", "ok", "empty", "unknown_terms", "strays"], 0))
-    census = DocumentCounts(counts, Counter(), Counter())
-    for status, is_stray, cluster, path, size in (
-        documents.groupBy("status", "is_stray", "cluster", "path").count().collect()
-    ):
-        counts.update({"documents": size, status: size, "strays": size if is_stray else 0})
-        census.cluster_sizes[cluster] += size
-        census.node_sizes.update(dict.fromkeys(path or (), size))
-    return census
+    """Count the rows of a `documents` table."""
+    by_status: Counter[str] = Counter()
+    by_cluster: Counter[int] = Counter()
+    by_node: Counter[int] = Counter()
+    strays = 0
+    groups = documents.groupBy("status", "is_stray", "cluster", "path").count().collect()
+    for status, is_stray, cluster, path, size in groups:
+        by_status[status] += size
+        strays += size if is_stray else 0
+        by_cluster[cluster] += size
+        by_node.update(dict.fromkeys(path or (), size))
+    return DocumentCounts(by_status, strays, by_cluster, by_node)
+
+
+def with_sizes(table: pa.Table, id_column: str, sizes: Counter[int]) -> pa.Table:
+    """Return `table` with the column `size`, which has the count for each row's `id_column`."""
+    return with_columns(table, {"size": pa.array([sizes[each] for each in table[id_column].to_pylist()])})

@@ -1,4 +1,8 @@
-"""Judging a library against expert classes."""
+"""`evaluate`: judging a library's topics, clusters and levels against expert classes.
+
+The *truth* is a table of ids and classes. Documents that come with their text are placed by the model, whether or not
+they were indexed. Without text, they are looked up in the library by id.
+"""
 
 from collections import defaultdict
 from typing import Any, NamedTuple
@@ -21,13 +25,27 @@ from sparktopics.evaluation.groupings import Grouping, groupings_of
 from sparktopics.evaluation.results import Evaluation
 from sparktopics.library.frames import published_table
 from sparktopics.library.reading import Library
-from sparktopics.pipeline.sources import Source, columns_of, open_source, reading_settings
+from sparktopics.pipeline.inputs import Source, open_source, reading_settings, source_columns
 from sparktopics.progress import Progress
 from sparktopics.spark.failures import explained_failures
 from sparktopics.spark.scopes import broadcast, cached
 from sparktopics.topics.metrics import mean_ignoring_missing
 
-STAGES = ("read", "measure")
+#: As the progress log names them.
+STEPS = ("read", "measure")
+
+
+class _Task(NamedTuple):
+    truth: DataFrame
+    published: DataFrame
+    groupings: list[Grouping]
+    class_columns: list[str]  # of the truth: `label`, and perhaps `parent`
+
+
+class _Measured(NamedTuple):
+    counts: dict[str, int]  # of the truth's documents: `indexed`, `unseen` and `not_in_library`
+    fits: list[dict[str, Any]]  # by grouping: perplexities and NPMI
+    tables: dict[tuple[int, str], Contingency]  # by the grouping's position and the column of classes
 
 
 @explained_failures()
@@ -40,34 +58,38 @@ def evaluate(
     given: FlatSettings,
     progress: Progress,
 ) -> Evaluation:
-    """Documents that come with their text are placed by the model. Without it, they are looked up by id."""
+    """Judge `library` against the truth's `label_column`, and its levels against any `parent_column` too.
+
+    Raises:
+        InputError: The truth cannot be read, has no labels, or has neither text nor an id that is in the library.
+        SettingsError: No label column is named, or a setting in `given` has no effect on evaluating.
+    """
     settings = reading_settings(library, given, "evaluating")
     if not label_column:
         raise SettingsError("Evaluating needs a column of expert classes: name it with --label-column.")
-    classes = [ColumnSpec("label", label_column), *([ColumnSpec("parent", parent_column)] if parent_column else [])]
+    classes = [ColumnSpec("label", label_column)]
+    if parent_column:
+        classes.append(ColumnSpec("parent", parent_column))
+
     with progress.stage("read"):
-        key, *content = columns_in_use(settings)
-        present = {name.lower() for name in columns_of(spark, truth)}
-        has_text = {"text_column", "tokens_column"} & set(given) or all(c.name.lower() in present for c in content)
-        documents = open_source(spark, truth, [key, *(content if has_text else ()), *classes])
-        roles: list[str] = [column.role for column in classes]
-        for role in roles:
-            find_classes(documents, role)
+        id_column, *content = columns_in_use(settings)
+        present = {name.lower() for name in source_columns(spark, truth)}
+        is_text_named = "text_column" in given or "tokens_column" in given
+        has_text = is_text_named or all(column.name.lower() in present for column in content)
+        documents = open_source(spark, truth, [id_column, *(content if has_text else ()), *classes])
+        for column in classes:
+            find_classes(documents, column.role)
+
     with progress.stage("measure"):
         groupings = groupings_of(library.model, library.clusters, library.hierarchy)
-        trial = _Trial(documents, published_table(spark, library, "documents"), groupings, roles)
-        counts, fits, tables = (_by_text if has_text else _by_id)(trial, library, settings)
-    rows = [
-        {
-            "grouping": groupings[number].name,
-            "against": role,
-            "groups": len(table.groups),
-            "classes": len(table.classes),
-        }
-        | fits[number]
-        | table.measures()
-        for (number, role), table in tables.items()
-    ]
+        published = published_table(spark, library, "documents")
+        task = _Task(documents, published, groupings, [column.role for column in classes])
+        counts, fits, tables = (_measure_by_text if has_text else _measure_by_id)(task, library, settings)
+
+    rows = []
+    for (number, against), table in tables.items():
+        sizes = {"groups": len(table.groups), "classes": len(table.classes)}
+        rows.append({"grouping": groupings[number].name, "against": against} | sizes | fits[number] | table.measures())
     if not has_text:
         progress.warn("The truth has no text, so there is no perplexity, and NPMI only as stored for the topics.")
     if counts["not_in_library"]:
@@ -75,63 +97,45 @@ def evaluate(
     return Evaluation(library.version, counts, rows, list(tables.values()))
 
 
-class _Trial(NamedTuple):
-    truth: DataFrame
-    published: DataFrame
-    groupings: list[Grouping]
-    roles: list[str]  # the truth's columns of classes
-
-
-_Tables = dict[tuple[int, str], Contingency]
-_Measured = tuple[dict[str, int], list[dict[str, Any]], _Tables]
-
-
-def _by_text(trial: _Trial, library: Library, settings: Settings) -> _Measured:
-    documents, published, groupings, roles = trial
+def _measure_by_text(task: _Task, library: Library, settings: Settings) -> _Measured:
     model = library.model
     check_content(model, settings)
-    known = published.select("content_hash", F.lit(True).alias("is_indexed")).distinct()
-    marked = documents.withColumn("content_hash", content_hash()).join(known, "content_hash", "left")
-    with cached(marked.fillna(False, "is_indexed")) as marked:
-        spread = partition_documents(marked, settings)
+    indexed_texts = task.published.select("content_hash", F.lit(True).alias("is_indexed")).distinct()
+    joined = task.truth.withColumn("content_hash", content_hash()).join(indexed_texts, "content_hash", "left")
+    with cached(joined.fillna(False, "is_indexed")) as marked:
+        partitioned = partition_documents(marked, settings)
         with (
-            cached(tokenise(spread.rows, model.analyser)) as tokenised,
-            broadcast(documents.sparkSession.sparkContext, model) as shared,
+            cached(tokenise(partitioned.rows, model.analyser)) as tokenised,
+            broadcast(marked.sparkSession.sparkContext, model) as shared,
         ):
-            keys = spread.rows.select(roles).schema
+            keys = partitioned.rows.select(task.class_columns).schema
             placed = place_blocks(tokenised, keys, model.schema, lambda: shared.value)
             indexed = marked.where("is_indexed").count()
-            counts = {"indexed": indexed, "unseen": spread.documents - indexed, "not_in_library": 0}
-            return counts, measure_fit(tokenised, model.vocabulary, groupings), _tabulate(placed, groupings, roles)
+            counts = {"indexed": indexed, "unseen": partitioned.documents - indexed, "not_in_library": 0}
+            return _Measured(counts, measure_fit(tokenised, model.vocabulary, task.groupings), _tabulate(placed, task))
 
 
-def _by_id(trial: _Trial, library: Library, settings: Settings) -> _Measured:
-    documents, published, groupings, roles = trial
-    total, as_text = count_unique_ids(documents, settings.id_column)[0], F.col("doc_id").cast("string")
-    found = documents.withColumn("doc_id", as_text).join(published.withColumn("doc_id", as_text), "doc_id")
+def _measure_by_id(task: _Task, library: Library, settings: Settings) -> _Measured:
+    total = count_unique_ids(task.truth, settings.id_column)[0]
+    as_text = F.col("doc_id").cast("string")
+    found = task.truth.withColumn("doc_id", as_text).join(task.published.withColumn("doc_id", as_text), "doc_id")
     if found.where("label is not null").isEmpty():
         raise InputError("No labelled id of the truth is in the library, and the truth has no text to place instead.")
-    fits: list[dict[str, Any]] = [dict.fromkeys(["perplexity", "unseen_perplexity", "npmi"]) for _ in groupings]
+    fits: list[dict[str, Any]] = [dict.fromkeys(["perplexity", "unseen_perplexity", "npmi"]) for _ in task.groupings]
     fits[0]["npmi"] = mean_ignoring_missing(library.topics["coherence"].to_pylist())
     indexed = found.count()
-    return (
-        {"indexed": indexed, "unseen": 0, "not_in_library": total - indexed},
-        fits,
-        _tabulate(found, groupings, roles),
-    )
+    return _Measured({"indexed": indexed, "unseen": 0, "not_in_library": total - indexed}, fits, _tabulate(found, task))
 
 
-def _tabulate(placed: DataFrame, groupings: list[Grouping], roles: list[str]) -> _Tables:
-    """Topics and clusters are judged against the labels, and the levels against their parents too."""
+def _tabulate(placed: DataFrame, task: _Task) -> dict[tuple[int, str], Contingency]:
+    """Count classes against groups in one pass: every grouping against the labels, and the levels against parents."""
     cells = [
-        f"struct({number} as number, '{role}' as role, {role} as class, coalesce({grouping.column}, -1) as found)"
-        for number, grouping in enumerate(groupings)
-        for role in (roles if grouping.is_level else roles[:1])
+        f"struct({number} as number, '{column}' as against, {column} as class, coalesce({each.column}, -1) as found)"
+        for number, each in enumerate(task.groupings)
+        for column in (task.class_columns if each.is_level else task.class_columns[:1])
     ]
-    counted = (
-        placed.selectExpr(f"inline(array({', '.join(cells)}))").dropna().groupBy("number", "role", "class", "found")
-    )
+    rows = placed.selectExpr(f"inline(array({', '.join(cells)}))").dropna()
     by_table = defaultdict(list)
-    for number, role, *cell in sorted(counted.count().collect()):
-        by_table[number, role].append(cell)
+    for number, against, *cell in sorted(rows.groupBy("number", "against", "class", "found").count().collect()):
+        by_table[number, against].append(cell)
     return {key: Contingency.of(*map(np.array, zip(*table, strict=True))) for key, table in by_table.items()}

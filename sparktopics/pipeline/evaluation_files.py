@@ -1,10 +1,10 @@
-"""Saving an evaluation or a tuning, as JSON and as a plot."""
+"""Saving the result of `evaluate` or `tune`, as JSON and as a plot."""
 
 from pyspark.sql import SparkSession
 
 from sparktopics.errors import InputError
 from sparktopics.evaluation.results import Evaluation, Tuning
-from sparktopics.library.layout import json_bytes
+from sparktopics.library.encoding import json_bytes
 from sparktopics.library.reading import Library
 from sparktopics.pipeline.preflight import check_writable
 from sparktopics.report import plots
@@ -14,7 +14,7 @@ from sparktopics.storage.location import Location
 
 
 def output_folder(spark: SparkSession, name: str, library: Library | None = None) -> Location:
-    """Tried before the work begins, so that no result is lost for want of a place."""
+    """Return the folder `name`. Raises InputError if it cannot be written, or lies inside `library`."""
     folder = locate(spark, name)
     if library and folder.is_within(library.root):
         raise InputError(f"The output {folder} is inside the library, which evaluating never changes.")
@@ -24,9 +24,12 @@ def output_folder(spark: SparkSession, name: str, library: Library | None = None
 
 @explained_failures()
 def save(result: Evaluation | Tuning, folder: Location) -> list[Location]:
-    is_tuning = isinstance(result, Tuning)
-    figure = plots.against_topics(result) if isinstance(result, Tuning) else plots.circles(result)
-    files = [folder / f"{'tuning' if is_tuning else 'evaluation'}.{kind}" for kind in ("json", "svg")]
-    for file, data in zip(files, (json_bytes(result.as_json()), plots.svg_bytes(figure)), strict=True):
-        file.write(data)
-    return files
+    """Write `result` into `folder`, over any earlier one, and return its two files."""
+    if isinstance(result, Tuning):
+        name, figure = "tuning", plots.against_topics(result)
+    else:
+        name, figure = "evaluation", plots.circles(result)
+    numbers, plot = folder / f"{name}.json", folder / f"{name}.svg"
+    numbers.write(json_bytes(result.as_json()))
+    plot.write(plots.svg_bytes(figure))
+    return [numbers, plot]

@@ -1,6 +1,7 @@
-"""From a cached corpus to a whole model, with the ids of the former one."""
+"""From a cached corpus to a whole model: the topics, then each registered stage, with the ids of the parent's."""
 
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,122 +9,153 @@ from sparktopics.config.settings import Settings
 from sparktopics.corpus.blocks import Corpus
 from sparktopics.corpus.fitting_sample import draw_fitting_sample
 from sparktopics.corpus.witnesses import find_witnesses
-from sparktopics.incremental.alignment import AlignedTopics, align_groups, align_topics, first_topic_ids
+from sparktopics.incremental.alignment import AlignedTopics, Predecessor, align_groups, align_topics, first_topic_ids
 from sparktopics.incremental.drift import Drift
 from sparktopics.incremental.plan import Plan
+from sparktopics.library.manifest import IdCounters
 from sparktopics.library.model_files import StoredModel, read_origins
 from sparktopics.library.reading import Library
 from sparktopics.pipeline.preparing import PreparedCorpus
-from sparktopics.pipeline.writing import LookupTables
-from sparktopics.progress import Progress
-from sparktopics.stages.clusters.stage import fit_clusters
-from sparktopics.stages.hierarchy.stage import fit_hierarchy
+from sparktopics.pipeline.writing import SmallTables
+from sparktopics.progress import Progress, Round
+from sparktopics.stages.interface import FitContext
 from sparktopics.stages.model import Model
-from sparktopics.stages.shared.sample import FittingSample
-from sparktopics.stages.strays.stage import fit_strays
+from sparktopics.stages.registry import STAGES, fit_stages
 from sparktopics.stages.topic_table import topics_table
-from sparktopics.topics.metrics import DocumentCompletion
+from sparktopics.topics.model import Topics
 from sparktopics.topics.warm_start import TopicCount, WarmStart, warm_start
 from sparktopics.training.bag_of_topics import train_topic_levels
 from sparktopics.training.checkpoint import CheckpointStore
 from sparktopics.training.loop import refit, train
 from sparktopics.training.schedule import automatic_topics, least_topics, start_share
 
-STAGES = ("train", "survey", "strays", "clusters", "hierarchy", "zones")
-_MEASURED = 3_000
+#: As the progress log names them. `survey` draws the fitting sample.
+STEPS = ("train", "survey", *(stage.name for stage in STAGES))
 
 
-class Fitted(NamedTuple):
-    stored: StoredModel
-    tables: LookupTables
-    drift: Drift  # none yet, with what the next nights are measured against
-    facts: dict[str, Any]  # for the manifest
+class FitRequest(NamedTuple):
+    """What is to be fitted."""
 
-
-class Request(NamedTuple):
-    ready: PreparedCorpus
+    prepared: PreparedCorpus
     parent: Library | None
     plan: Plan
-    touched: int  # documents added, changed or deleted since the parent's model was trained
+    touched: int  # documents added, changed or deleted since the parent's topics were trained
     settings: Settings
 
 
-def fit(request: Request, progress: Progress, checkpoints: CheckpointStore) -> Fitted:
-    ready, parent, plan, _, settings = request
-    corpus = ready.corpus
+class TrainingReport(NamedTuple):
+    """How the training went, for the manifest."""
+
+    converged: bool
+    history: list[Round]
+    resumed_after: int | None = None
+
+
+class Fitted(NamedTuple):
+    """A new model, with what is published beside it."""
+
+    stored: StoredModel
+    tables: SmallTables
+    drift: Drift  # none yet, with what the next nights are measured against
+    training: TrainingReport
+    id_counters: IdCounters
+
+
+def fit(request: FitRequest, progress: Progress, checkpoints: CheckpointStore) -> Fitted:
+    """Train the topics, unless the plan keeps them, and fit every stage. Training resumes from `checkpoints`."""
+    corpus, settings = request.prepared.corpus, request.settings
     with progress.stage("train"):
-        lineage, facts = _topics(request, progress, checkpoints / "topics")
-    topics = lineage.topics
-
-    def inherited(*unless_changed: str) -> Any:
-        return None if plan.work == "build" or plan.changed.intersection(unless_changed) else lineage.previous
-
+        aligned, training = _fit_topics(request, progress, checkpoints / "topics")
     with progress.stage("survey"):
-        survey, witnesses = draw_fitting_sample(corpus, topics, settings), find_witnesses(corpus)
-    with progress.stage("strays"):
-        strays, is_stray = fit_strays(survey, settings)
-    with progress.stage("clusters"):
-        clustering = fit_clusters(survey, is_stray, settings, inherited("clusters", "clustering"))
-    with progress.stage("hierarchy"):
-        if parent and settings.levels == "auto" and not plan.changed & {"levels", "topics"}:
-            settings = _with_levels_of(parent, settings, len(topics))
-        topic_levels = train_topic_levels(corpus, topics, settings, progress, checkpoints)
-        hierarchy = fit_hierarchy(survey, settings, topic_levels, inherited("hierarchy"))
-    with progress.stage("zones"):
-        next_cluster = parent.manifest["id_counters"]["cluster"] if parent else 0
-        ids, origins, events, counters = align_groups(
-            lineage, corpus.vocabulary, hierarchy.tree, clustering.rule.topic_shares, next_cluster
-        )
-        described = topics_table(survey, ids, [hierarchy.descriptions[topic] for topic in range(len(topics))])
-    parts = survey.centroids, survey.zones, strays, clustering.rule, hierarchy.tree, survey.languages, ids, topic_levels
-    resolved = {"topics": len(topics), "clusters": len(clustering.rule), "levels": hierarchy.tree.levels}
-    facts |= {"resolved": resolved | ready.resolved, "id_counters": counters, "zoning": survey.zones.shape}
-    tables = LookupTables(described, clustering.table(ids), hierarchy.table(ids), events)
-    model = Model(ready.analyser, corpus.vocabulary, topics, *parts)
-    facts["reference_documents"] = model.reference.size if model.reference else 0
-    return Fitted(StoredModel(model, witnesses, origins), tables, _baseline(survey, ready), facts)
+        sample = draw_fitting_sample(corpus, aligned.topics, settings)
+        witnesses = find_witnesses(corpus)
 
-
-def _topics(request: Request, progress: Progress, checkpoints: CheckpointStore) -> tuple[AlignedTopics, dict[str, Any]]:
-    ready, parent, plan, touched, settings = request
-    corpus = ready.corpus
-    afresh = automatic_topics(corpus, settings, ready.language_shares) if settings.topics == "auto" else settings.topics
-    if not parent:
-        training = train(corpus, afresh, settings, progress, checkpoints)
-        return first_topic_ids(training.topics), training.facts
-
-    former, next_id, least = parent.model, parent.manifest["id_counters"]["node"], least_topics(corpus, settings)
-    count = None if settings.topics == "auto" and "topics" not in plan.changed else afresh
-    size, start, origins = len(former.topics), None, read_origins(parent)
-    if plan.work == "restage":
-        same = WarmStart(former.topics, np.arange(size), np.zeros(size, np.bool_))
-        facts = {"converged": parent.manifest["converged"], "history": []}
-        return align_topics(former.topics, corpus.vocabulary, former, origins, next_id, same), facts
-    if plan.work == "build" or not _can_start_from(former, corpus):
-        training = train(corpus, count or max(size, least), settings, progress, checkpoints)
-    else:
-        sample = corpus.sample(start_share(corpus, count or size)).documents
-        start = warm_start(
-            former.topics, former.vocabulary, sample, corpus.vocabulary, TopicCount(count, least, afresh), settings.seed
-        )
-        moved = max(touched / corpus.documents, float(np.mean(start.sources < 0)), 1 - len(start.topics) / size)
-        training = refit(corpus, sample, start.topics, moved, settings, progress, checkpoints)
-    return align_topics(training.topics, corpus.vocabulary, former, origins, next_id, start), training.facts
-
-
-def _can_start_from(former: Model, corpus: Corpus) -> bool:
-    """A new expert label must seed a topic, and a label that has gone must name none."""
-    return set(corpus.classes) == set(former.topics.names) - {None}
-
-
-def _with_levels_of(parent: Library, settings: Settings, topics: int) -> Settings:
-    levels = tuple(parent.manifest["resolved"]["levels"])
-    return settings.model_copy(update={"levels": levels}) if levels and levels[-1] < topics else settings
-
-
-def _baseline(survey: FittingSample, ready: PreparedCorpus) -> Drift:
-    sample, vocabulary = survey.inferred.documents, survey.vocabulary
-    fit = DocumentCompletion.split(sample.bags.slice_rows(0, _MEASURED), seed=0).gain(
-        survey.topics, vocabulary.token_counts
+    context = FitContext(
+        sample=sample,
+        settings=settings,
+        train_upper_models=partial(train_upper_models, corpus, aligned.topics, settings, progress, checkpoints),
+        previous=aligned.previous,
+        changed_settings=request.plan.changed,
+        from_scratch=request.plan.work == "build",
     )
-    return Drift(ready.spread.documents, fit, float(1 - sample.bags.row_sums().sum() / sample.token_count.sum()))
+    stages = fit_stages(STAGES, context, timed=progress.stage)
+
+    numbered = align_groups(aligned, corpus.vocabulary, stages)
+    model = Model.from_fit(request.prepared.analyser, sample, stages, numbered.ids)
+    tables = {"topics": topics_table(model, sample)}
+    for stage in stages:
+        tables |= stage.tables(model.ids)
+    return Fitted(
+        stored=StoredModel(model, witnesses, numbered.origins),
+        tables=SmallTables(tables, numbered.events),
+        drift=Drift.after_training(sample, request.prepared.partitioned.documents),
+        training=training,
+        id_counters=numbered.counters,
+    )
+
+
+def train_upper_models(
+    corpus: Corpus,
+    topics: Topics,
+    settings: Settings,
+    progress: Progress,
+    checkpoints: CheckpointStore | None,
+    counts: tuple[int, ...],
+) -> tuple[Topics, ...]:
+    """TEMPORARY."""
+    found = train_topic_levels(
+        corpus, topics, settings.model_copy(update={"levels": counts[::-1]}), progress, checkpoints
+    )
+    assert found
+    return found.models[1:]
+
+
+def _fit_topics(
+    request: FitRequest, progress: Progress, checkpoints: CheckpointStore
+) -> tuple[AlignedTopics, TrainingReport]:
+    corpus, parent, settings = request.prepared.corpus, request.parent, request.settings
+    start = None
+    if parent is None:
+        training = train(corpus, _first_topic_count(request), settings, progress, checkpoints)
+        report = TrainingReport(training.converged, training.history, training.resumed_after)
+        return first_topic_ids(training.topics), report
+
+    before = parent.model
+    predecessor = Predecessor(before, read_origins(parent.model_files, before), parent.metadata.id_counters)
+    if request.plan.work == "restage":
+        unchanged = WarmStart(before.topics, np.arange(len(before.topics)), np.zeros(len(before.topics), np.bool_))
+        report = TrainingReport(parent.metadata.converged, [])
+        return align_topics(before.topics, corpus.vocabulary, predecessor, unchanged), report
+
+    first_count, min_count = _first_topic_count(request), least_topics(corpus, settings)
+    follows_themes = settings.topics == "auto" and "topics" not in request.plan.changed
+    exact_count = None if follows_themes else first_count
+    if request.plan.work == "build" or not _has_same_labels(before, corpus):
+        training = train(corpus, exact_count or max(len(before.topics), min_count), settings, progress, checkpoints)
+    else:
+        sample = corpus.sample(start_share(corpus, exact_count or len(before.topics))).documents
+        wanted = TopicCount(exact_count, min_count, first_count)
+        start = warm_start(before.topics, before.vocabulary, sample, corpus.vocabulary, wanted, settings.seed)
+        moved = _moved_share(request, start, len(before.topics))
+        training = refit(corpus, sample, start.topics, moved, settings, progress, checkpoints)
+    report = TrainingReport(training.converged, training.history, training.resumed_after)
+    return align_topics(training.topics, corpus.vocabulary, predecessor, start), report
+
+
+def _first_topic_count(request: FitRequest) -> int:
+    """The number of topics that a new library would get."""
+    prepared, settings = request.prepared, request.settings
+    if settings.topics == "auto":
+        return automatic_topics(prepared.corpus, settings, prepared.language_shares)
+    return settings.topics
+
+
+def _has_same_labels(before: Model, corpus: Corpus) -> bool:
+    """Whether a warm start will do: a new expert label must seed a topic, and one that has gone must name none."""
+    return set(corpus.classes) == set(before.topics.names) - {None}
+
+
+def _moved_share(request: FitRequest, start: WarmStart, previous_topics: int) -> float:
+    """How much a refit has to learn: the largest of the shares of documents touched, topics added and topics lost."""
+    touched = request.touched / request.prepared.corpus.documents
+    return max(touched, float(np.mean(start.sources < 0)), 1 - len(start.topics) / previous_topics)

@@ -1,8 +1,7 @@
 """What one run of `index` is given, and how it begins and publishes a version."""
 
 from contextlib import ExitStack
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 from pyspark.sql import DataFrame, SparkSession
 
@@ -10,12 +9,13 @@ from sparktopics.config.settings import RunOptions, Settings
 from sparktopics.corpus.export import Export
 from sparktopics.incremental import gate
 from sparktopics.incremental.plan import Plan
+from sparktopics.library.manifest import LastTraining, Manifest
 from sparktopics.library.publishing import Draft, drafting
 from sparktopics.library.reading import Library
 from sparktopics.library.runs import Run
-from sparktopics.pipeline.reporting import last_training, write_report
-from sparktopics.pipeline.sources import Source, export_of
-from sparktopics.pipeline.writing import Written, comparable
+from sparktopics.pipeline.inputs import Source, list_export
+from sparktopics.pipeline.reporting import write_report
+from sparktopics.pipeline.writing import WrittenTables, if_comparable
 from sparktopics.progress import Progress, log
 from sparktopics.spark.failures import explained_failures
 from sparktopics.stages.model import Model
@@ -24,41 +24,51 @@ from sparktopics.topics.witnesses import Witnesses
 
 @dataclass(frozen=True)
 class Job:
-    source: Source
-    export: Export
-    documents: DataFrame
+    """One run of `index`, once its library, settings and input have been checked."""
+
+    source: Source  # as the user named it
+    export: Export  # its files when the run began
+    documents: DataFrame  # as `select_columns` gives them, with any excerpts
     run: Run
-    parent: Library | None
+    parent: Library | None  # the current version; None in a new library
     settings: Settings
     options: RunOptions
     progress: Progress
 
     @property
     def spark(self) -> SparkSession:
+        """The documents' session."""
         return self.documents.sparkSession
 
     def begin(self, scope: ExitStack, plan: Plan) -> Draft:
+        """Log the `plan`, and return a draft of the next version, which is removed if `scope` ends in a failure."""
         log.info("%s: %s", plan.work, "; ".join(plan.reasons) or "the model still fits")
         draft = scope.enter_context(drafting(self.run, self.parent.version if self.parent else None))
         scope.enter_context(explained_failures())  # so that the draft sees Spark's failures as ours
         return draft
 
     def publish(
-        self, draft: Draft, plan: Plan, written: Written, model: Model, witnesses: Witnesses, facts: dict[str, Any]
+        self, draft: Draft, plan: Plan, written: WrittenTables, model: Model, witnesses: Witnesses, manifest: Manifest
     ) -> Library:
-        later = export_of(self.spark, self.source)
-        gate.enforce(gate.of_later_export(self.export, later), self.options.force, self.progress)
-        trained = {"version": draft.version, "history": facts["history"]}
-        facts = facts | {
-            "work": plan.work,
-            "reasons": plan.reasons,
-            "restored": None,
-            "settings": self.settings.model_dump(mode="json"),
-            "input_files": self.export.listing,
-            "input_marked_done": self.export.is_marked_done,
-            "trained": last_training(self.parent) if self.parent and not plan.trains else trained,
-            "warnings": self.progress.warnings,
-            "seconds": self.progress.seconds,
-        }
-        write_report(draft, comparable(self.parent), written, model, witnesses, facts, self.progress)
-        return draft.publish(facts)
+        """Add the tables and this run to `manifest`, write the report, and publish `draft`.
+
+        Raises:
+            HeldBack: The export changed while the run was reading it.
+        """
+        later = list_export(self.spark, self.source)
+        gate.enforce(gate.check_export_unchanged(self.export, later), self.options.force, self.progress)
+        keeps_topics = self.parent if not plan.trains else None
+        manifest = replace(
+            written.describe(manifest),
+            work=plan.work,
+            reasons=plan.reasons,
+            restored=None,
+            trained=keeps_topics.metadata.trained if keeps_topics else LastTraining(draft.version, manifest.history),
+            settings=self.settings.model_dump(mode="json"),
+            input_files=self.export.listing,
+            input_marked_done=self.export.is_marked_done,
+            warnings=self.progress.warnings,
+            seconds=self.progress.seconds,  # the same object, so that it gains the report's time
+        )
+        write_report(draft, if_comparable(self.parent), written, model, witnesses, manifest, self.progress)
+        return draft.publish(manifest)

@@ -1,9 +1,9 @@
-"""From a job's input to a cached corpus."""
+"""From a job's documents to a cached corpus: partition, tokenise, choose the vocabulary, and encode."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from pyspark.sql import DataFrame
@@ -25,23 +25,27 @@ from sparktopics.text.languages import language_groups
 from sparktopics.text.tokens import Tokens
 from sparktopics.topics.phrases import find_phrases
 
-STAGES = ("read", "tokenise", "encode")
+#: As the progress log names them.
+STEPS = ("read", "tokenise", "encode")
 
 
 class PreparedCorpus(NamedTuple):
+    """A corpus that is ready to train on, with the steps on the way to it."""
+
     corpus: Corpus
-    analyser: Analyser | None
-    spread: Partitioned
-    tokenised: DataFrame
+    analyser: Analyser | None  # None with a tokens column
+    partitioned: Partitioned
+    tokenised: DataFrame  # `tokenise`'s blocks, cached: every document, with its unknown terms too
     digest: int  # of the texts and labels
-    language_shares: list[float]
-    resolved: dict[str, Any]  # what the automatic settings have become so far
+    language_shares: list[float]  # of the main languages, the commonest first
+    min_df: int
+    max_df: float
 
 
 class _Tokenised(NamedTuple):
     analyser: Analyser | None
     blocks: DataFrame
-    documents: int  # those that count
+    documents: int  # without the surplus copies
     tokens: int
     digest: int
 
@@ -53,63 +57,81 @@ class _Tokenised(NamedTuple):
 def prepared(
     documents: DataFrame, settings: Settings, progress: Progress, kept: Library | None = None
 ) -> Iterator[PreparedCorpus]:
-    """From `select_columns`' rows. Text rules and vocabulary are chosen afresh, unless a library's are `kept`."""
+    """Yield the corpus of `documents`, which are `select_columns`' rows. It stays cached until the block ends.
+
+    Text rules and vocabulary are chosen afresh, unless those of a library are `kept`.
+
+    Raises:
+        InputError: There is no usable text, an id is null or repeated, or there are too many expert labels.
+        SettingsError: `min_df` and `max_df` leave no term.
+    """
     with ExitStack() as scope:
         with progress.stage("read"):
-            spread = partition_documents(documents, settings)
-            if not spread.documents:
+            partitioned = partition_documents(documents, settings)
+            if not partitioned.documents:
                 raise InputError("There is no usable text: the input has no rows.")
-            classes = _classes(documents, settings) if settings.label_column else ()
+            classes = _expert_classes(documents, settings) if settings.label_column else ()
 
         with progress.stage("tokenise"):
             if kept:
-                tokenised, sample = _tokenised(spread, kept.model.analyser, settings, scope), None
-                vocabulary, min_df, max_df = (
-                    kept.model.vocabulary,
-                    *map(kept.manifest["resolved"].get, ("min_df", "max_df")),
-                )
+                tokenised, sample = _tokenise(partitioned, kept.model.analyser, settings, scope), None
+                vocabulary = kept.model.vocabulary
+                min_df, max_df = kept.metadata.resolved.min_df, kept.metadata.resolved.max_df
             else:
-                tokenised, sample = _tokenised_afresh(spread, settings, scope)
+                tokenised, sample = _tokenise_afresh(partitioned, settings, scope)
                 vocabulary, min_df, max_df = choose_vocabulary(tokenised.blocks, tokenised.documents, settings)
                 vocabulary = replace(vocabulary, phrases=find_phrases(sample, vocabulary) if sample else ())
+
         with progress.stage("encode"):
             corpus = scope.enter_context(encoded(tokenised.blocks, vocabulary, classes))
-        resolved = {"partitions": spread.partitions, "min_df": min_df, "max_df": max_df}
-        if analyser := tokenised.analyser:
-            resolved["language"] = ",".join(language.code for language in analyser.languages) or "none"
-        shares = _language_shares(sample)
-        yield PreparedCorpus(corpus, analyser, spread, tokenised.blocks, tokenised.digest, shares, resolved)
+        yield PreparedCorpus(
+            corpus=corpus,
+            analyser=tokenised.analyser,
+            partitioned=partitioned,
+            tokenised=tokenised.blocks,
+            digest=tokenised.digest,
+            language_shares=_language_shares(sample),
+            min_df=min_df,
+            max_df=max_df,
+        )
 
 
-def _tokenised(spread: Partitioned, analyser: Analyser | None, settings: Settings, scope: ExitStack) -> _Tokenised:
+def _tokenise(partitioned: Partitioned, analyser: Analyser | None, settings: Settings, scope: ExitStack) -> _Tokenised:
+    """Tokenise every document into a cache that lasts as long as `scope`."""
     if analyser and analyser.tools != TOOLS:
-        check_executors(spread.rows.sparkSession, analyser.tools)
+        check_executors(partitioned.rows.sparkSession, analyser.tools)
     copies = MOST_COPIES if settings.min_df == "auto" else max(MOST_COPIES, settings.min_df)
-    blocks = scope.enter_context(cached(tokenise(spread.rows, analyser, copies)))
+    blocks = scope.enter_context(cached(tokenise(partitioned.rows, analyser, copies)))
     return _Tokenised(analyser, blocks, *blocks.groupBy().sum("documents", "tokens", "digest").collect()[0])
 
 
-def _tokenised_afresh(spread: Partitioned, settings: Settings, scope: ExitStack) -> tuple[_Tokenised, Tokens | None]:
-    """With a sample, if there is text. Notices show only in tokens, so a corpus that has some is read twice."""
+def _tokenise_afresh(
+    partitioned: Partitioned, settings: Settings, scope: ExitStack
+) -> tuple[_Tokenised, Tokens | None]:
+    """Choose the text rules and tokenise; with a sample of the tokens, if they come from text.
+
+    Boilerplate shows only in tokens, so a corpus that has some is tokenised twice.
+    """
     if settings.tokens_column:
-        return _tokenised(spread, None, settings, scope), None
-    analyser = Analyser.standard(settings.language, settings.stop_words, spread.language_samples)
-    tokenised = _tokenised(spread, analyser, settings, scope)
-    if not (boilerplate := find_boilerplate(sample := tokenised.sample())):
+        return _tokenise(partitioned, None, settings, scope), None
+    analyser = Analyser.standard(settings.language, settings.stop_words, partitioned.language_samples)
+    tokenised = _tokenise(partitioned, analyser, settings, scope)
+    sample = tokenised.sample()
+    boilerplate = find_boilerplate(sample)
+    if not boilerplate:
         return tokenised, sample
     tokenised.blocks.unpersist()
-    tokenised = _tokenised(spread, replace(analyser, boilerplate=boilerplate), settings, scope)
+    tokenised = _tokenise(partitioned, replace(analyser, boilerplate=boilerplate), settings, scope)
     return tokenised, tokenised.sample()
 
 
 def _language_shares(sample: Tokens | None) -> list[float]:
-    worded = sample.language[sample.lengths > 0] if sample else np.zeros(0, np.int8)
-    return [len(rows) / len(worded) for rows in language_groups(worded)] if len(worded) else [1.0]
+    languages = sample.language[sample.lengths > 0] if sample else np.zeros(0, np.int8)
+    return [len(rows) / len(languages) for rows in language_groups(languages)] if len(languages) else [1.0]
 
 
-def _classes(documents: DataFrame, settings: Settings) -> tuple[str, ...]:
+def _expert_classes(documents: DataFrame, settings: Settings) -> tuple[str, ...]:
     if settings.topics == "auto":
         return find_classes(documents, "label")
-    return find_classes(
-        documents, "label", settings.topics, "as each seeds a topic. Raise --topics, or set it to auto."
-    )
+    advice = "as each seeds a topic. Raise --topics, or set it to auto."
+    return find_classes(documents, "label", settings.topics, advice)

@@ -1,12 +1,11 @@
-"""A new version's report, which every job that makes one writes last."""
-
-from typing import Any
+"""Writing a new version's report, the last step before it is published."""
 
 from sparktopics.config.sources import flatten, validate
 from sparktopics.library.layout import REPORT
+from sparktopics.library.manifest import Manifest
 from sparktopics.library.publishing import Draft
 from sparktopics.library.reading import Library
-from sparktopics.pipeline.writing import Written
+from sparktopics.pipeline.writing import WrittenTables
 from sparktopics.progress import Progress
 from sparktopics.report.page import report_page
 from sparktopics.report.page.content import Version
@@ -17,21 +16,25 @@ from sparktopics.topics.witnesses import Witnesses
 def write_report(
     draft: Draft,
     parent: Library | None,
-    written: Written,
+    written: WrittenTables,
     model: Model,
     witnesses: Witnesses | None,
-    facts: dict[str, Any],
+    manifest: Manifest,
     progress: Progress,
 ) -> None:
+    """Write report.html into `draft`, with its changes since `parent`.
+
+    It shows a term only if `report.min_df` texts have it: by its `witnesses`, or without those by its document count.
+    """
     with progress.stage("report"):
-        name = str(draft.root).rpartition("/")[2]
-        sharing = witnesses.counts if witnesses else model.vocabulary.document_counts
-        is_shared = sharing >= validate(flatten(facts["settings"])).report.min_df
-        version = Version(name, draft.manifest(facts), written.tables, written.examples, model, is_shared, parent)
-        page = report_page(version)
-        (draft.folder / REPORT).write(page)
-
-
-def last_training(library: Library) -> dict[str, Any]:
-    """Before format 3, only a version that trained has a record of it."""
-    return library.manifest.get("trained") or {"version": library.version, "history": library.manifest["history"]}
+        texts = witnesses.counts if witnesses else model.vocabulary.document_counts
+        version = Version(
+            name=str(draft.root).rpartition("/")[2],
+            manifest=draft.stamp(manifest),
+            tables=written.small,
+            examples=written.examples,
+            model=model,
+            is_shared=texts >= validate(flatten(manifest.settings)).report.min_df,
+            parent=parent,
+        )
+        (draft.folder / REPORT).write(report_page(version))

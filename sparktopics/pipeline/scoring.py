@@ -1,4 +1,4 @@
-"""Placing other documents in a library's topics."""
+"""`score`: placing other documents by a library's model, without changing the library."""
 
 from pyspark.sql import DataFrame, SparkSession
 
@@ -6,21 +6,25 @@ from sparktopics.config.sources import FlatSettings
 from sparktopics.corpus.columns import columns_in_use
 from sparktopics.corpus.partitioning import partition_documents
 from sparktopics.corpus.placing import check_content, place_texts
-from sparktopics.errors import InputError
 from sparktopics.library.reading import Library
-from sparktopics.pipeline.preflight import check_writable
-from sparktopics.pipeline.sources import Source, open_source, reading_settings
+from sparktopics.pipeline.inputs import Source, open_source, reading_settings
+from sparktopics.pipeline.preflight import vacant_output
 from sparktopics.progress import Progress
 from sparktopics.spark.failures import explained_failures
 from sparktopics.storage.hadoop import locate
-from sparktopics.storage.location import Location
 
-STAGES = ("read", "score")
+#: As the progress log names them.
+STEPS = ("read", "score")
 
 
 @explained_failures()
 def score(spark: SparkSession, source: Source, library: Library, given: FlatSettings) -> DataFrame:
-    """The `documents` columns, lazily. The ids are checked at once."""
+    """Return the `documents` columns for `source`, lazily, with the settings `given`.
+
+    Raises:
+        InputError: The source cannot be read, or an id is null or repeated. That is checked at once.
+        SettingsError: A setting has no effect on scoring, or names text where the model needs tokens or the reverse.
+    """
     settings = reading_settings(library, given, "scoring")
     model = library.model
     check_content(model, settings)
@@ -32,19 +36,10 @@ def score(spark: SparkSession, source: Source, library: Library, given: FlatSett
 def score_to_folder(
     spark: SparkSession, source: Source, library: str, output: str, given: FlatSettings, progress: Progress
 ) -> None:
+    """Write the result of `score` as Parquet. Raises InputError unless `output` is new or empty, and can be written."""
     opened = Library(locate(spark, library))
     folder = vacant_output(spark, output, opened)
     with progress.stage("read"):
         placed = score(spark, source, opened, given)
     with progress.stage("score"):
         placed.write.mode("append").parquet(folder.uri)
-
-
-def vacant_output(spark: SparkSession, name: str, library: Library) -> Location:
-    folder = locate(spark, name)
-    if not folder.is_vacant():
-        raise InputError(f"The output {folder} is not an empty folder, so nothing will be written there.")
-    if folder.is_within(library.root):
-        raise InputError(f"The output {folder} is inside the library, which this command never changes.")
-    check_writable(spark, folder, "output")
-    return folder

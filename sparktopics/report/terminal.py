@@ -27,32 +27,32 @@ def plain(value: object, style: str = "") -> Text:
 
 
 def summary(library: Library) -> str:
-    counts, resolved = library.manifest["counts"], library.manifest["resolved"]
-    unplaced = counts["documents"] - counts["ok"]
-    documents = f"{counts['documents']:,} documents" + (f" ({unplaced:,} without usable text)" if unplaced else "")
-    found = f"{resolved['topics']:,} topics, {resolved['clusters']:,} clusters, {counts['strays']:,} strays"
-    return f"{library.root / library.version}: {documents}, {counts['terms']:,} terms, {found}"
+    counts, resolved = library.metadata.counts, library.metadata.resolved
+    unplaced = counts.documents - counts.ok
+    documents = f"{counts.documents:,} documents" + (f" ({unplaced:,} without usable text)" if unplaced else "")
+    found = f"{resolved.topics:,} topics, {resolved.clusters:,} clusters, {counts.strays:,} strays"
+    return f"{library.root / library.version}: {documents}, {counts.terms:,} terms, {found}"
 
 
 def outcome(library: Library) -> str:
     """Of the run that returned it."""
     if not library.is_new:
         return f"Nothing has changed since {summary(library)}"
-    return f"Published {summary(library)}" + (f"; {_changes(library)}" if library.manifest["parent"] else "")
+    return f"Published {summary(library)}" + (f"; {_changes(library)}" if library.metadata.parent else "")
 
 
 def _changes(library: Library) -> str:
-    counts = library.manifest.get("changes")
+    counts = library.metadata.changes
     return f"{sum(counts.values()) - counts['deleted']:,} upserts, {counts['deleted']:,} deletes" if counts else ""
 
 
 def versions(kept: list[Library]) -> Table:
     table = table_of("Versions", "version", "created", ">documents", ">topics", "work", "changes", "why")
     for each in kept:
-        facts, name = each.manifest, each.version.partition("/")[2] + (" (current)" if each is kept[-1] else "")
-        sizes = f"{facts['counts']['documents']:,}", f"{facts['resolved']['topics']:,}"
-        why = "; ".join(facts.get("reasons", ()))
-        table.add_row(*map(plain, (name, facts["created"], *sizes, facts.get("work", "build"), _changes(each), why)))
+        facts, name = each.metadata, each.version.partition("/")[2] + (" (current)" if each is kept[-1] else "")
+        sizes = f"{facts.counts.documents:,}", f"{facts.resolved.topics:,}"
+        why = "; ".join(facts.reasons)
+        table.add_row(*map(plain, (name, facts.created, *sizes, facts.work, _changes(each), why)))
     return table
 
 

@@ -1,145 +1,151 @@
-"""A whole model: from texts to the columns of `documents`, with no Spark."""
+"""The whole fitted model, which takes texts to the columns of `documents` without Spark."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from sparktopics.errors import InputError
 from sparktopics.kernels.csr import Floats
 from sparktopics.notebook import topics_html
-from sparktopics.stages.clusters.by_terms import ClusterRule
+from sparktopics.stages.clusters.stage import ClusterAssigner, ClustersStage
+from sparktopics.stages.document_columns import document_schema, topic_columns
 from sparktopics.stages.hierarchy.bag_of_topics import TopicLevels
+from sparktopics.stages.hierarchy.stage import HierarchyStage
 from sparktopics.stages.hierarchy.tree import Tree
-from sparktopics.stages.shared.reference import Reference
-from sparktopics.stages.strays.reasons import Explainer
-from sparktopics.stages.strays.score import StrayRule
-from sparktopics.stages.zones.cuts import Zones
-from sparktopics.stages.zones.gamma import ZoneClusterRule, ZoneStrayRule
+from sparktopics.stages.interface import Batch, SomeStage, Stage, find_stage
+from sparktopics.stages.shared.reference import Reference, centroid_cosines
+from sparktopics.stages.shared.sample import FittingSample
 from sparktopics.text.analyser import Analyser
-from sparktopics.text.languages import LANGUAGES
-from sparktopics.text.tokens import NO_LANGUAGE, Tokens, tokens_from_lists
+from sparktopics.text.tokens import Tokens, tokens_from_lists
 from sparktopics.topics.centroids import TopicCentroids
 from sparktopics.topics.ids import Ids
 from sparktopics.topics.inference import InferredBatch
 from sparktopics.topics.labels import TOP_TERMS
 from sparktopics.topics.model import Topics
+from sparktopics.topics.origins import Origins, profiles
 from sparktopics.topics.vocabulary import Vocabulary
 
 #: Strings; or lists of strings, for a model that was trained on a tokens column.
 Texts = Iterable[str | None] | Iterable[Sequence[str] | None]
 
-PLACEMENT = pa.schema(
-    {
-        "language": pa.string(),
-        "status": pa.string(),
-        "token_count": pa.int32(),
-        "known_share": pa.float32(),
-        "topics": pa.list_(pa.struct({"topic_id": pa.int32(), "weight": pa.float32()})),
-        "top_topic": pa.int32(),
-        "cluster": pa.int32(),
-        "path": pa.list_(pa.int32()),
-        "low_zone_share": pa.float32(),
-        "stray_score": pa.float32(),
-        "is_stray": pa.bool_(),
-        "stray_reason": pa.string(),
-        "unexplained_terms": pa.list_(pa.string()),
-        "typicality": pa.float32(),
-    }
-)
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
+    """A library's text rules, vocabulary, topics and fitted stages. `Library.model` gives one."""
+
     analyser: Analyser | None  # None if tokens are taken as they are
     vocabulary: Vocabulary
     topics: Topics
     centroids: TopicCentroids
-    zones: Zones
-    strays: StrayRule | ZoneStrayRule
-    clusters: ClusterRule | ZoneClusterRule
-    tree: Tree
-    languages: tuple[int, ...]  # those that it has enough documents in
+    reference: Reference | None  # None unless a stage needs it
+    languages: tuple[int, ...]  # those that the corpus has enough documents in
     ids: Ids
-    topic_levels: TopicLevels | None = None  # of a bag-of-topics hierarchy
+    stages: tuple[Stage, ...]
 
-    @property
-    def schema(self) -> pa.Schema:
-        return PLACEMENT.append(pa.field("level_classes", pa.list_(pa.int32()))) if self.topic_levels else PLACEMENT
-
-    @property
-    def reference(self) -> Reference | None:
-        """The documents that strays are judged by, if its rule has any."""
-        return self.strays.reference if isinstance(self.strays, StrayRule) else None
-
-    def with_reference(self, reference: Reference | None) -> "Model":
-        if not isinstance(self.strays, StrayRule):
-            return self
-        return replace(self, strays=replace(self.strays, reference=reference))
+    @staticmethod
+    def from_fit(analyser: Analyser | None, sample: FittingSample, stages: tuple[Stage, ...], ids: Ids) -> "Model":
+        """Put a model together from `stages` and the `sample` that they were fitted to."""
+        reference = sample.neighbourhood.reference if any(stage.needs_reference for stage in stages) else None
+        return Model(
+            analyser, sample.vocabulary, sample.topics, sample.centroids, reference, sample.languages, ids, stages
+        )
 
     def __repr__(self) -> str:
         sizes = f"{len(self.topics)} topics, {len(self.vocabulary)} terms, {len(self.clusters)} clusters"
         return f"<Model {self.topics.kind}: {sizes}>"
 
     def _repr_html_(self) -> str:
-        shares, words = self.topics.tokens / self.topics.tokens.sum(), self.top_terms()
+        shares = self.topics.tokens / self.topics.tokens.sum()
+        words = self.top_terms()
         rows = [(topic, share, ", ".join(terms)) for (topic, terms), share in zip(words.items(), shares, strict=True)]
         return topics_html(repr(self).strip("<>"), rows)
 
     @property
     def topic_ids(self) -> list[int]:
-        """Ascending; those of `transform`'s columns."""
+        """The topics' ids in ascending order, which is that of `transform`'s columns."""
         return self.ids.nodes[: len(self.topics)].tolist()
 
     def top_terms(self, count: int = TOP_TERMS) -> dict[int, dict[str, float]]:
-        """By topic_id, its most probable words with p(term | topic). A topic that won no tokens has none."""
-        displays, listed = (
-            self.vocabulary.displays,
-            zip(self.topic_ids, self.topics.top_terms(count), self.topics.tokens, strict=True),
-        )
-        return {
-            topic: {displays[term]: weight for term, weight in zip(terms, weights.tolist(), strict=True) if tokens}
-            for topic, (terms, weights), tokens in listed
-        }
+        """Return each topic's most probable words.
+
+        Args:
+            count: How many words to give for each topic.
+
+        Returns:
+            By topic_id, the words with p(term | topic), the most probable first. An unused topic has none.
+        """
+        found = {}
+        for index, (terms, weights) in enumerate(self.topics.top_terms(count)):
+            words = (self.vocabulary.displays[term] for term in terms)
+            is_used = self.topics.tokens[index] > 0
+            found[int(self.ids.nodes[index])] = dict(zip(words, weights.tolist(), strict=True)) if is_used else {}
+        return found
 
     def transform(self, texts: Texts) -> Floats:
-        """Each text's topic weights (texts x topics, by ascending topic_id), as in the `topics` column.
+        """Return the topic weights of texts, as the `topics` column has them.
 
-        A text with no known term gets a row of NaN.
+        Args:
+            texts: Strings; or lists of tokens, if the model was trained on a tokens column.
+
+        Returns:
+            An array of texts x topics, whose columns are `topic_ids`. A row sums to 1 less the weights under 0.01,
+            and is all NaN for a text with no known term.
+
+        Raises:
+            InputError: The texts are not of the kind that the model was trained on, or one is too long.
         """
-        bags = self.vocabulary.encode(self.tokens_of(texts)).bags
+        bags = self.vocabulary.encode(self.tokenise(texts)).bags
         weights = self.topics.mixtures(bags).to_dense(len(self.topics))
         weights[bags.row_lengths == 0] = np.nan
         return weights
 
     def place(self, texts: Texts) -> pa.Table:
-        """The columns that `sparktopics score` writes, less the id and the hash."""
-        return pa.table(self.columns(self.tokens_of(texts)), schema=self.schema)
+        """Give texts their topics, cluster, path and stray score.
+
+        Args:
+            texts: Strings; or lists of tokens, if the model was trained on a tokens column.
+
+        Returns:
+            A row for each text, with the columns that `sparktopics score` writes, less the id and the hash.
+
+        Raises:
+            InputError: The texts are not of the kind that the model was trained on, or one is too long.
+        """
+        return pa.table(self.columns(self.tokenise(texts)), schema=self.schema)
+
+    @property
+    def schema(self) -> pa.Schema:
+        """The columns of `place`."""
+        return document_schema(self.stages)
 
     def columns(self, tokens: Tokens) -> dict[str, pa.Array]:
-        """The columns of `schema`. They depend on the text and the model alone."""
+        """Return the columns of `schema` for tokenised documents. They depend on the text and the model alone."""
         inferred = self.infer(tokens)
-        (scores, is_stray, cosines), clusters = (
-            self.strays.judge(inferred, self.centroids),
-            self.clusters.assign(inferred),
+        neighbours = self.reference.neighbours(inferred) if self.reference else None
+        batch = Batch(
+            tokens=tokens,
+            inferred=inferred,
+            cosines=centroid_cosines(self.centroids, inferred, neighbours),
+            neighbours=neighbours,
+            reference=self.reference,
+            vocabulary=self.vocabulary,
+            topics=self.topics,
+            languages=self.languages,
+            ids=self.ids,
         )
-        explainer = Explainer(self.vocabulary, self.topics, self.languages)
-        return (
-            _reading_columns(inferred, self.ids.nodes)
-            | {"cluster": inferred.column(self.ids.clusters[clusters])}
-            | {"typicality": inferred.column((cosines * self.clusters.topic_shares[clusters]).sum(1))}
-            | self.tree.columns(inferred, cosines, self.ids.nodes)
-            | self.zones.columns(inferred, self.topics.alpha)
-            | explainer.columns(tokens, inferred, scores, is_stray)
-            | (self.topic_levels.columns(inferred, self.ids.nodes) if self.topic_levels else {})
-        )
+        columns = topic_columns(inferred, self.ids)
+        for stage in self.stages:
+            columns |= stage.place(batch)
+        return columns
 
     def infer(self, tokens: Tokens) -> InferredBatch:
+        """Count the known terms of tokenised documents, and infer their topics."""
         return InferredBatch.infer(self.vocabulary.encode(tokens), self.vocabulary, self.topics)
 
-    def tokens_of(self, texts: Texts) -> Tokens:
+    def tokenise(self, texts: Texts) -> Tokens:
+        """Turn texts into terms by the model's own rules. Raises InputError as `place` does."""
         if isinstance(texts, str):
             raise InputError('Pass a list of texts, as in ["a text"], not one string.')
         items: list = texts.to_pylist() if isinstance(texts, pa.Array | pa.ChunkedArray) else list(texts)
@@ -152,16 +158,31 @@ class Model:
                 raise InputError(f"A text must be a string or None, but one is a {type(item).__name__}.")
         return self.analyser.analyse(items)
 
+    def stage(self, kind: type[SomeStage]) -> SomeStage:
+        """Return its fitted stage of the class `kind`."""
+        return find_stage(self.stages, kind)
 
-def _reading_columns(inferred: InferredBatch, ids: NDArray[np.int32]) -> dict[str, pa.Array]:
-    documents, mixtures = inferred.documents, inferred.mixtures
-    is_empty = documents.token_count == 0
-    entries = pa.StructArray.from_arrays([ids[mixtures.indices], mixtures.data], ["topic_id", "weight"])
-    return {
-        "language": pa.array(np.take(LANGUAGES, documents.language), mask=documents.language == NO_LANGUAGE),
-        "status": pa.array(np.select([inferred.is_ok, is_empty], ["ok", "empty"], "unknown_terms")),
-        "token_count": pa.array(documents.token_count.astype(np.int32)),
-        "known_share": pa.array(inferred.known_share, mask=is_empty),
-        "topics": pa.ListArray.from_arrays(mixtures.indptr.astype(np.int32), entries, mask=pa.array(~inferred.is_ok)),
-        "top_topic": inferred.column(ids[mixtures.first_indices]),
-    }
+    def with_stages(self, *stages: Stage) -> "Model":
+        """Return the model with `stages` in place of its own of the same names."""
+        by_name = {stage.name: stage for stage in (*self.stages, *stages)}
+        return replace(self, stages=tuple(by_name.values()))
+
+    def profiles(self) -> Origins:
+        """Return what each of its topics, nodes and clusters means now, as distributions over terms."""
+        node_shares = self.tree.topic_shares(self.topics.tokens)
+        return profiles(self.topics, self.vocabulary, node_shares, self.clusters.topic_shares)
+
+    @property
+    def clusters(self) -> ClusterAssigner:
+        """The fitted clusters."""
+        return self.stage(ClustersStage).assigner
+
+    @property
+    def tree(self) -> Tree:
+        """The tree over the topics."""
+        return self.stage(HierarchyStage).tree
+
+    @property
+    def topic_levels(self) -> TopicLevels | None:
+        """The model of each level, if the tree is a bag of topics."""
+        return self.stage(HierarchyStage).topic_levels

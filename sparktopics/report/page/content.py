@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -11,13 +11,15 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from sparktopics.config.sources import flatten
-from sparktopics.library.layout import number_of
+from sparktopics.library.layout import version_number
+from sparktopics.library.manifest import Manifest
 from sparktopics.library.reading import Library
 from sparktopics.report.relevance import relevant_counts
 from sparktopics.stages.model import Model
 from sparktopics.stages.zones.cuts import fitted_cubic
+from sparktopics.stages.zones.stage import ZonesStage
 from sparktopics.topics.label_filter import LabelFilter
-from sparktopics.topics.topic_map import likeness, nearest_topics, positions
+from sparktopics.topics.topic_map import map_positions, related_topics, topic_similarities
 
 if TYPE_CHECKING:
     from sparktopics.report.examples import Example, Examples
@@ -30,7 +32,7 @@ class Version(NamedTuple):
     """One that is about to be published."""
 
     name: str  # the library's
-    manifest: dict[str, Any]
+    manifest: Manifest
     tables: dict[str, pa.Table]  # all but those with a row per document
     examples: Examples
     model: Model
@@ -62,14 +64,14 @@ DETAILS = (Detail(15, 30_000, 5, 200), Detail(10, 10_000, 3, 80), Detail(5, 0, 1
 
 def page_data(version: Version, details: Iterable[Detail]) -> Iterator[dict[str, Any]]:
     manifest, model = version.manifest, version.model
-    alike, label_filter = likeness(model.centroids), LabelFilter.of(model.vocabulary, version.is_shared)
+    alike, label_filter = topic_similarities(model.centroids), LabelFilter.of(model.vocabulary, version.is_shared)
     version = version._replace(
         tables=version.tables | {name: label_filter.table(version.tables[name]) for name in _WORDED}
     )
     shared = replace(model.topics, counts=model.topics.counts.where(version.is_shared[model.topics.counts.row_ids]))
     # A stray's words may be too rare for the vocabulary, but one text has them.
-    stray_words = list if manifest["settings"].get("report", {}).get("min_df") == 1 else label_filter.words
-    places, near = positions(alike, model.tree).round(3).tolist(), nearest_topics(alike)
+    stray_words = list if manifest.settings.get("report", {}).get("min_df") == 1 else label_filter.words
+    places, near = map_positions(alike, model.tree.paths).round(3).tolist(), related_topics(alike)
     for detail in details:
         uses = relevant_counts(shared, model.vocabulary, detail.terms, detail.searchable)
         terms, numbers = np.unique(uses.indices, return_inverse=True)
@@ -82,10 +84,10 @@ def page_data(version: Version, details: Iterable[Detail]) -> Iterator[dict[str,
         ]
         yield {
             "name": detail.cut(version.name),
-            "version": number_of(manifest["version"]),
-            "created": manifest["created"],
-            "release": manifest["sparktopics_version"],
-            "counts": manifest["counts"],
+            "version": version_number(manifest.version),
+            "created": manifest.created,
+            "release": manifest.sparktopics_version,
+            "counts": asdict(manifest.counts),
             "terms": [detail.cut(model.vocabulary.displays[term]) for term in terms.tolist()],
             "termTokens": model.vocabulary.token_counts[terms].tolist(),
             "topics": topics,
@@ -95,7 +97,7 @@ def page_data(version: Version, details: Iterable[Detail]) -> Iterator[dict[str,
                 detail.document(each) | {"reason": each.reason, "terms": detail.words(stray_words(each.terms or ()))}
                 for each in version.examples.strays
             ],
-            "prior": {"shape": model.zones.shape, "cubic": _cubic(model)},
+            "prior": {"shape": model.stage(ZonesStage).cuts.shape, "cubic": _cubic(model)},
             "run": _run(manifest),
             "changes": version.parent and _changes(version, version.parent, label_filter, detail),
         }
@@ -132,27 +134,33 @@ def _cluster(row: dict[str, Any], examples: Examples, detail: Detail) -> dict[st
 
 
 def _cubic(model: Model) -> list[float]:
-    if model.zones.shape in ("flat", "too_few_topics"):
+    if model.stage(ZonesStage).cuts.shape in ("flat", "too_few_topics"):
         return []
     values = fitted_cubic(np.sort(model.topics.alpha))(np.arange(len(model.topics)))
     return [float(f"{value:.5g}") for value in values]
 
 
-def _run(manifest: dict[str, Any]) -> dict[str, Any]:
-    settings, trained = flatten(manifest["settings"]), manifest["trained"]
-    chosen = {name: f"{value} (auto)" for name, value in manifest["resolved"].items() if settings.get(name) == "auto"}
+def _run(manifest: Manifest) -> dict[str, Any]:
+    settings, trained = flatten(manifest.settings), manifest.trained
+    chosen = {
+        name: f"{value} (auto)"
+        for name, value in manifest.as_json()["resolved"].items()
+        if settings.get(name) == "auto"
+    }
     added = {"stop_words": len(settings.get("stop_words", ())) or None}
     shown = {
         name: value for name, value in (settings | chosen | added).items() if value is not None and "." not in name
     }
     return {
-        "work": manifest["work"],
-        **{name: [text[:1000] for text in manifest[name][:_MOST_MESSAGES]] for name in ("reasons", "warnings")},
+        "work": manifest.work,
+        **{
+            name: [text[:1000] for text in getattr(manifest, name)[:_MOST_MESSAGES]] for name in ("reasons", "warnings")
+        },
         "settings": {name: str(value).translate(dict.fromkeys(b"[]'")) or "none" for name, value in shown.items()},
-        "seconds": manifest["seconds"],
-        "converged": manifest["converged"],
-        "trainedIn": number_of(trained["version"]),
-        "history": trained["history"][:: 1 + len(trained["history"]) // 2_000],
+        "seconds": manifest.seconds,
+        "converged": manifest.converged,
+        "trainedIn": version_number(trained.version),
+        "history": [*map(asdict, trained.history[:: 1 + len(trained.history) // 2_000])],
     }
 
 
@@ -172,16 +180,16 @@ def _changes(version: Version, parent: Library, label_filter: LabelFilter, detai
         )
         return {name: row[name] for name in ("kind", "id", "event")} | {"label": label, "related": related}
 
-    def totals(manifest: dict[str, Any]) -> dict[str, int]:
-        facts = manifest["counts"] | manifest["resolved"]
+    def totals(manifest: Manifest) -> dict[str, int]:
+        facts = asdict(manifest.counts) | asdict(manifest.resolved)
         return {name: facts[name] for name in ("documents", "topics", "clusters", "strays", "terms")}
 
     kept = (key for topic in version.tables["topics"]["topic_id"].to_pylist() if (key := (False, topic)) in then)
     moves = [(key[1], now[key]["size"] - then[key]["size"]) for key in kept]
     return {
-        "parent": number_of(parent.version),
-        "growth": {name: total - totals(parent.manifest)[name] for name, total in totals(version.manifest).items()},
-        "documents": version.manifest["changes"],
+        "parent": version_number(parent.version),
+        "growth": {name: total - totals(parent.metadata)[name] for name, total in totals(version.manifest).items()},
+        "documents": version.manifest.changes,
         "movers": sorted((move for move in moves if move[1]), key=lambda move: -abs(move[1]))[:_MOST_MOVERS],
         "continued": len(history) - len(others),
         "others": len(others),

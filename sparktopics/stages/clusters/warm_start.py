@@ -1,54 +1,84 @@
-"""The former clusters, carried over to a refitted model."""
+"""Starting the clusters from the previous ones after a refit, so that documents stay where they were."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from sparktopics.incremental.alignment import PreviousModel
-from sparktopics.kernels.csr import Integers
-from sparktopics.stages.clusters.by_terms import ClusterRule
+from sparktopics.kernels.csr import Floats, Integers
+from sparktopics.stages.clusters.by_terms import TermClusters
+from sparktopics.stages.interface import PreviousModel
 from sparktopics.stages.shared.sample import FittingSample
 from sparktopics.topics.kmeans import group_sums, merge_to, merges, nearest, normalise_rows, settle
 
-#: Of a mean cluster's size, for a new theme to be a cluster; and of its topics' weight, for an old one to stay.
-_LEAST_SHARE = 0.2
-#: New topics whose documents are this alike are one theme.
-_ONE_THEME = 0.4
+
+@dataclass(frozen=True)
+class ClusterWarmStartConstants:
+    """When clusters come and go on a refit."""
+
+    #: A cluster stays if this share of its topics' weight is left. Higher retires it sooner, and moves more documents.
+    min_surviving_share: float = 0.2
+    #: A new theme becomes a cluster from this share of a mean cluster's size. Lower shows it sooner, and adds more
+    #: small clusters.
+    min_theme_size: float = 0.2
+    #: New topics whose documents have this cosine are one theme. Higher gives more, and narrower, new clusters.
+    same_theme_cosine: float = 0.4
+    #: Rounds of k-means from the previous clusters. More fit the corpus better, and move more documents.
+    rounds: int = 2
+
+
+CLUSTER_WARM_START = ClusterWarmStartConstants()
+
+_UNASSIGNED = -1
 
 
 def inherited_groups(
-    survey: FittingSample, rows: Integers, previous: PreviousModel, count: int | None
+    sample: FittingSample, rows: Integers, clusters: TermClusters, previous: PreviousModel, count: int | None
 ) -> Integers | None:
-    """A group for each of the sample's `rows`; or None if the former clusters cannot make `count` of them."""
-    former, points = previous.model, survey.smoothed_points[rows]
-    if not isinstance(former.clusters, ClusterRule):
-        return None
-    size, shares = len(former.clusters), former.clusters.topic_shares
-    is_alive = (shares @ previous.transfer).sum(1) >= _LEAST_SHARE * shares.sum(1)
-    weights = survey.vocabulary.reindex_rows(former.vocabulary, former.clusters.weights)
-    groups, scores = nearest(survey.inferred.vectors.take(rows), weights.where(is_alive[weights.indices]), size)
-    groups[scores == 0] = -1
+    """Divide documents as the previous clusters did, less the themes that went and with those that came.
 
-    top_topics = survey.inferred.mixtures.first_indices[rows]
-    if len(novel := np.flatnonzero(previous.is_new_theme[top_topics])):
-        used, themes = np.unique(top_topics[novel], return_inverse=True)
-        themes = _joined(group_sums(points[novel], themes, len(used)))[themes]
-        is_large = np.bincount(themes)[themes] >= _LEAST_SHARE * len(rows) / size
-        groups[novel[is_large]] = size + themes[is_large]
+    Args:
+        sample: The fitting sample under the present topics.
+        rows: Those of its documents to divide.
+        clusters: The previous clusters.
+        previous: The model that they belong to.
+        count: The number of groups wanted, or None for as many as there turn out to be.
 
-    placed = np.flatnonzero(groups >= 0)
-    used, groups = np.unique(groups[placed], return_inverse=True)
+    Returns:
+        A group for each of `rows`; or None if that gives fewer than `count`.
+    """
+    tuning, points = CLUSTER_WARM_START, sample.smoothed_points[rows]
+    shares = clusters.topic_shares
+    survives = (shares @ previous.transfer).sum(1) >= tuning.min_surviving_share * shares.sum(1)
+    weights = sample.vocabulary.reindex_rows(previous.vocabulary, clusters.weights)
+    groups, scores = nearest(
+        sample.inferred.vectors.take(rows), weights.where(survives[weights.indices]), len(clusters)
+    )
+    groups[scores == 0] = _UNASSIGNED
+
+    top_topics = sample.inferred.mixtures.first_indices[rows]
+    novel = np.flatnonzero(previous.is_new_theme[top_topics])
+    if len(novel):
+        new_topics, themes = np.unique(top_topics[novel], return_inverse=True)
+        themes = _merge_alike(group_sums(points[novel], themes, len(new_topics)))[themes]
+        is_large = np.bincount(themes)[themes] >= tuning.min_theme_size * len(rows) / len(clusters)
+        groups[novel[is_large]] = len(clusters) + themes[is_large]
+
+    assigned = np.flatnonzero(groups != _UNASSIGNED)
+    used, groups = np.unique(groups[assigned], return_inverse=True)
     if len(used) < (count or 1):
         return None
-    sums = group_sums(points[placed], groups, len(used))
+    sums = group_sums(points[assigned], groups, len(used))
     if count and count < len(used):
         sums = group_sums(sums, merge_to(sums @ sums.T, count), count)
-    return settle(points, sums, rounds=2)
+    return settle(points, sums, tuning.rounds)
 
 
-def _joined(sums: np.ndarray) -> Integers:
-    """Merge groups while any two are alike."""
-    labels, steps = np.arange(len(sums)), merges(sums @ sums.T)
+def _merge_alike(sums: Floats) -> Integers:
+    """Label groups, given the sums of their points, by merging them while any two are one theme."""
+    labels = np.arange(len(sums))
+    steps = merges(sums @ sums.T)
     while True:
         directions = normalise_rows(group_sums(sums, labels, labels.max() + 1))
-        if np.triu(directions @ directions.T, 1).max() < _ONE_THEME:
+        if np.triu(directions @ directions.T, 1).max() < CLUSTER_WARM_START.same_theme_cosine:
             return labels
         labels, _ = next(steps)

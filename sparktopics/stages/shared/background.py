@@ -1,5 +1,13 @@
-"""Telling topics of boilerplate and function words from those of a subject."""
+"""Finding background topics: those of boilerplate or function words, which occur in documents on any subject.
 
+Three signs are measured for each topic, and judged beside those of the median topic:
+
+- *dominance*: how much of a document it usually takes, sum of theta^2 over sum of theta;
+- *selectivity*: how far the other topics of its documents are from those of any document, as a KL divergence;
+- *commonness*: the mean share of documents that its distinctive terms are in.
+"""
+
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,29 +17,57 @@ from sparktopics.topics.model import Topics
 from sparktopics.topics.vocabulary import Vocabulary
 
 
-def background_topics(shares: Any, topics: Topics, vocabulary: Vocabulary) -> NDArray[np.bool_]:
-    """From a sample's mixtures (D x K, sparse). Each sign is judged beside the median topic's."""
-    shares = shares.astype(np.float64)
-    together, weight = (shares.T @ shares).toarray(), shares.sum(0)
+@dataclass(frozen=True)
+class BackgroundConstants:
+    """The bars of three tests. A wider bar finds more background, and may keep a real subject out of the paths."""
+
+    #: A thinly spread topic has less than these multiples of the median dominance and selectivity.
+    thin_dominance: float = 0.85
+    thin_selectivity: float = 0.25
+    #: Boilerplate may fill up to this share of a document, but has under this multiple of the median selectivity.
+    boilerplate_dominance: float = 0.6
+    boilerplate_selectivity: float = 0.1
+    #: Function words fill less than this share of a document...
+    function_word_dominance: float = 0.45
+    #: ...and their commonness is above this share of the documents, and above this multiple of the median.
+    function_word_commonness: float = 0.2
+    function_word_commonness_ratio: float = 2
+
+
+BACKGROUND = BackgroundConstants()
+
+
+def background_topics(mixtures: Any, topics: Topics, vocabulary: Vocabulary) -> NDArray[np.bool_]:
+    """Mark the background topics (K), from a sample's `mixtures` (N x K, SciPy). It never marks all that are used."""
+    mixtures = mixtures.astype(np.float64)
+    cooccurrence = (mixtures.T @ mixtures).toarray()
+    weight = mixtures.sum(0)
     is_used = weight > 0
-    part = together.diagonal() / np.maximum(weight, 1e-30)  # of its documents that a topic usually takes
-    telling = _divergence_of_company(together)
-    commonness = topics.mean_over_distinctive_terms(
-        vocabulary.document_counts / vocabulary.documents, vocabulary.token_counts
+
+    dominance = cooccurrence.diagonal() / np.maximum(weight, 1e-30)
+    selectivity = _selectivity(cooccurrence)
+    document_shares = vocabulary.document_counts / vocabulary.documents
+    commonness = topics.mean_over_distinctive_terms(document_shares, vocabulary.token_counts)
+    median_dominance, median_selectivity, median_commonness = (
+        np.median(sign[is_used]) for sign in (dominance, selectivity, commonness)
     )
-    usual_part, usual_telling, usual_commonness = (np.median(sign[is_used]) for sign in (part, telling, commonness))
 
-    is_thin = (part < 0.85 * usual_part) & (telling < 0.25 * usual_telling)
-    is_boilerplate = (part < 0.6) & (telling < 0.1 * usual_telling)
-    is_function_words = (part < 0.45) & (commonness > max(0.2, 2 * usual_commonness))
+    bars = BACKGROUND
+    is_thin = dominance < bars.thin_dominance * median_dominance
+    is_thin &= selectivity < bars.thin_selectivity * median_selectivity
+    is_boilerplate = dominance < bars.boilerplate_dominance
+    is_boilerplate &= selectivity < bars.boilerplate_selectivity * median_selectivity
+    min_commonness = max(bars.function_word_commonness, bars.function_word_commonness_ratio * median_commonness)
+    is_function_words = (dominance < bars.function_word_dominance) & (commonness > min_commonness)
+
     found = is_used & (is_thin | is_boilerplate | is_function_words)
-    return found & ~found[is_used].all()
+    return np.zeros_like(found) if found[is_used].all() else found
 
 
-def _divergence_of_company(together: NDArray[np.float64]) -> NDArray[np.float64]:
-    """How far the other topics of a topic's documents are from those of any document."""
-    together = together - np.diag(together.diagonal())
-    anywhere = np.tile(together.sum(0), (len(together), 1))
-    np.fill_diagonal(anywhere, 0)
-    company, usual = ((m + 1e-9) / (m + 1e-9).sum(1, keepdims=True) for m in (together, anywhere))
-    return (company * np.log(company / usual)).sum(1)
+def _selectivity(cooccurrence: NDArray[np.float64]) -> NDArray[np.float64]:
+    """KL(the topics that occur beside this one || those that occur beside any), from K x K co-occurrences."""
+    beside_this = cooccurrence - np.diag(cooccurrence.diagonal())
+    beside_any = np.tile(beside_this.sum(0), (len(beside_this), 1))
+    np.fill_diagonal(beside_any, 0)
+    p, q = ((counts + 1e-9) / (counts + 1e-9).sum(1, keepdims=True) for counts in (beside_this, beside_any))
+    return (p * np.log(p / q)).sum(1)

@@ -1,52 +1,106 @@
-"""Choosing and weighting the documents that others are compared with."""
+"""Choosing the reference set from the fitting sample, and weighting its terms and documents."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sparktopics.kernels.csr import CSR, Floats, Integers
-from sparktopics.kernels.rng import content_keys
-from sparktopics.stages.shared.reference import Neighbours, Reference, own_dots_of
+from sparktopics.kernels.rng import Keys, content_keys
+from sparktopics.stages.shared.reference import Neighbours, Reference, self_similarities
 from sparktopics.text.languages import UNDETERMINED, main_languages
 from sparktopics.topics.inference import InferredBatch
 from sparktopics.topics.kmeans import group_sums, normalise_rows
 
-_MOST_DOCUMENTS, _MOST_ENTRIES = 8_000, 2_500_000
-#: A term's weight is shrunk as if this many more documents had it, on no subject at all.
-_DOUBT = 10
-#: An entry under this share of its document's mean entry costs more time than it is worth.
-_LEAST_ENTRY = 0.9
+
+@dataclass(frozen=True)
+class ReferenceConstants:
+    """The size and the weights of the reference set."""
+
+    #: The most documents, and the most non-zeros. More cover small themes, and slow the placing of every document.
+    max_documents: int = 8_000
+    max_entries: int = 2_500_000
+    #: So many documents are kept however long they are. Fewer would leave too few neighbours to judge by.
+    min_documents: int = 100
+    #: An entry under this share of its document's mean entry is dropped. Higher is quicker, and less exact.
+    min_entry: float = 0.9
+    #: A term's weight is shrunk as if this many more documents had it, on no subject. Higher trusts rare terms less.
+    topicality_prior: float = 10
+    #: The least weight of a term. Without it, nothing would be left where all documents have the same topics.
+    topicality_floor: float = 0.01
+    #: Similarities are scaled so that the median over so many nearest neighbours is 1. It sets only their unit.
+    scale_neighbours: int = 10
 
 
-def choose_reference(
-    sample: InferredBatch, text_keys: Integers, points: Floats, width: int
-) -> tuple[Reference, Integers, Neighbours]:
-    """The reference set; its rows in the sample; and the whole sample's neighbours in it."""
-    language, keys = sample.documents.language, content_keys(sample.documents.bags)
-    rows = np.sort(np.unique(keys, return_index=True)[1])
-    rows = rows[np.isin(language[rows], [UNDETERMINED, *main_languages(language)])][:_MOST_DOCUMENTS]
-    rows = rows[: max(np.searchsorted(np.cumsum(sample.vectors.row_lengths[rows]), _MOST_ENTRIES), 100)]
+REFERENCE = ReferenceConstants()
+
+
+class Neighbourhood(NamedTuple):
+    """A reference set, and how the fitting sample relates to it."""
+
+    reference: Reference
+    rows: Integers  # R: each reference document's row in the sample
+    neighbours: Neighbours  # of every document of the sample
+
+
+def choose_reference(sample: InferredBatch, text_keys: Integers, points: Floats, terms: int) -> Neighbourhood:
+    """Choose and weight the reference set.
+
+    Args:
+        sample: N documents in random order.
+        text_keys: A hash of each one's text.
+        points: N x any: where each lies among the topics.
+        terms: W, the size of the vocabulary.
+    """
+    keys = content_keys(sample.documents.bags)
+    rows = _choose_rows(sample, keys)
     vectors = sample.vectors.take(rows)
-    vectors = vectors.with_data(vectors.data * _topicality(sample, points, width)[vectors.indices])
-    vectors = vectors.where(vectors.data >= _LEAST_ENTRY * (vectors.row_sums() / vectors.row_lengths)[vectors.row_ids])
-    own_dots, trust = own_dots_of(vectors, sample.vectors.take(rows), width), np.ones(len(rows), np.float32)
-    reference = Reference(CSR.from_scipy(vectors.to_scipy(width).T), keys[rows], trust, own_dots, text_keys[rows])
+    weighted = vectors.with_data(vectors.data * _topicality(sample, points, terms)[vectors.indices])
+    mean_entries = weighted.row_sums() / weighted.row_lengths
+    weighted = weighted.where(weighted.data >= REFERENCE.min_entry * mean_entries[weighted.row_ids])
+    unscaled = Reference(
+        vectors=CSR.from_scipy(weighted.to_scipy(terms).T),
+        keys=keys[rows],
+        trust=np.ones(len(rows), np.float32),
+        self_similarities=self_similarities(weighted, vectors, terms),
+        text_keys=text_keys[rows],
+    )
 
-    places, similarities, originals = reference.neighbours(sample)
-    usual = np.float32(np.median(similarities[:, :10]) or 1)
-    neighbours = Neighbours(places, similarities / usual, originals)
-    remoteness = neighbours.take(rows).remoteness()
-    for code in np.unique(language[rows]):
-        remoteness[language[rows] == code] -= np.median(remoteness[language[rows] == code])
-    trust = np.exp(-remoteness.clip(0)).astype(np.float32)
-    scaled = reference.vectors.with_data(reference.vectors.data / usual)
-    return replace(reference, vectors=scaled, trust=trust, own_dots=own_dots / usual), rows, neighbours
+    neighbours = unscaled.neighbours(sample)
+    unit = np.float32(np.median(neighbours.similarities[:, : REFERENCE.scale_neighbours]) or 1)
+    neighbours = neighbours._replace(similarities=neighbours.similarities / unit)
+    reference = replace(
+        unscaled,
+        vectors=unscaled.vectors.with_data(unscaled.vectors.data / unit),
+        trust=_trust(neighbours.take(rows), sample.documents.language[rows]),
+        self_similarities=unscaled.self_similarities / unit,
+    )
+    return Neighbourhood(reference, rows, neighbours)
 
 
-def _topicality(sample: InferredBatch, points: Floats, width: int) -> Floats:
-    """How far a term's documents lean one way, from the middle of their language: 0 for a term that is anywhere."""
+def _choose_rows(sample: InferredBatch, keys: Keys) -> Integers:
+    """The first distinct documents, less those in a language that the corpus has few of."""
+    language = sample.documents.language
+    rows = np.sort(np.unique(keys, return_index=True)[1])
+    rows = rows[np.isin(language[rows], [UNDETERMINED, *main_languages(language)])][: REFERENCE.max_documents]
+    affordable = np.searchsorted(np.cumsum(sample.vectors.row_lengths[rows]), REFERENCE.max_entries)
+    return rows[: max(affordable, REFERENCE.min_documents)]
+
+
+def _topicality(sample: InferredBatch, points: Floats, terms: int) -> Floats:
+    """W: how far a term's documents lean one way from the middle of their language; 0 for one that is anywhere."""
     _, language, sizes = np.unique(sample.documents.language, return_inverse=True, return_counts=True)
-    leanings = normalise_rows(points - (group_sums(points, language, len(sizes)) / sizes[:, None])[language])
-    presence = sample.vectors.with_data(np.ones(len(sample.vectors.data))).to_scipy(width)
-    # Without the constant, nothing would be left where all documents have the same topics.
-    return (np.linalg.norm(presence.T @ leanings, axis=1) / (presence.sum(0) + _DOUBT) + 0.01).astype(np.float32)
+    language_means = group_sums(points, language, len(sizes)) / sizes[:, None]
+    directions = normalise_rows(points - language_means[language])
+    has_term = sample.vectors.with_data(np.ones(len(sample.vectors.data))).to_scipy(terms)
+    leaning = np.linalg.norm(has_term.T @ directions, axis=1) / (has_term.sum(0) + REFERENCE.topicality_prior)
+    return (leaning + REFERENCE.topicality_floor).astype(np.float32)
+
+
+def _trust(neighbours: Neighbours, language: NDArray[np.int8]) -> Floats:
+    """R: exp(-remoteness above its language's median), so that strays do not make each other look ordinary."""
+    remoteness = neighbours.remoteness()
+    for code in np.unique(language):
+        remoteness[language == code] -= np.median(remoteness[language == code])
+    return np.exp(-remoteness.clip(0)).astype(np.float32)

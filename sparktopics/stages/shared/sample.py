@@ -1,4 +1,7 @@
-"""One pass over the corpus that gathers what every stage is fitted from."""
+"""The fitting sample: a bounded number of documents on the driver, which every stage is fitted to.
+
+N is its number of documents. Whatever is derived from it is worked out on first use, and once for all stages.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,10 +12,8 @@ from numpy.typing import NDArray
 
 from sparktopics.kernels.csr import CSR, Floats, Integers
 from sparktopics.stages.shared.background import background_topics
-from sparktopics.stages.shared.reference import Neighbours, Reference
-from sparktopics.stages.shared.reference_fit import choose_reference
-from sparktopics.stages.zones.cuts import Zones
-from sparktopics.stages.zones.gamma import Gamma
+from sparktopics.stages.shared.reference import centroid_cosines
+from sparktopics.stages.shared.reference_fit import Neighbourhood, choose_reference
 from sparktopics.text.languages import main_languages
 from sparktopics.topics.centroids import TopicCentroids
 from sparktopics.topics.inference import InferredBatch
@@ -20,62 +21,83 @@ from sparktopics.topics.kmeans import normalise_rows
 from sparktopics.topics.model import Topics
 from sparktopics.topics.vocabulary import Vocabulary
 
-_DIMENSIONS = 128
-_BACKGROUND_WEIGHT = 0.3
-#: Smoothing keeps this share of a point, and takes the rest from so many neighbours.
-_KEPT, _LINKS = 0.2, 15
+
+@dataclass(frozen=True)
+class EmbeddingConstants:
+    """How the sample's documents become points for k-means."""
+
+    #: The most dimensions. More keep finer differences between topics, and slow k-means down.
+    dimensions: int = 128
+    #: What a background topic counts beside a subject. Lower keeps boilerplate from forming clusters, but loses
+    #: a real subject that was taken for background.
+    background_weight: float = 0.3
+    #: The share of its own position that a point keeps when it is smoothed. Lower parts broad groups more cleanly,
+    #: and blurs small ones.
+    own_weight: float = 0.2
+    #: The neighbours that it is drawn towards. More are steadier, but reach beyond a small theme.
+    neighbours: int = 15
+
+
+EMBEDDING = EmbeddingConstants()
 
 
 @dataclass(frozen=True, eq=False)
 class FittingSample:
+    """A random sample of the documents that have a known term, with the topics that were trained on all of them."""
+
     vocabulary: Vocabulary
     topics: Topics
-    centroids: TopicCentroids  # from every document
-    inferred: InferredBatch  # of bounded size; every document has a known term
-    text_keys: Integers  # the sample's
+    centroids: TopicCentroids  # summed over the whole corpus
+    inferred: InferredBatch  # the N documents
+    text_keys: Integers  # N: a hash of each one's text
+
+    def __len__(self) -> int:
+        return len(self.text_keys)
 
     @cached_property
-    def zones(self) -> Zones:
-        return Zones.of(self.topics.alpha)
-
-    @property
-    def gamma(self) -> Gamma:
-        return Gamma.by(self.zones, self.topics.alpha)
-
-    @cached_property
-    def shares(self) -> Any:
-        """The sample's mixtures, sparse. A copy, as SciPy may sort a row in place."""
+    def mixtures(self) -> Any:
+        """N x K, as a SciPy array: the topic weights. It is a copy, since SciPy may sort a row in place."""
         return self.inferred.mixtures.to_scipy(len(self.topics)).sorted_indices()
 
     @cached_property
-    def is_background(self) -> NDArray[np.bool_]:
-        return background_topics(self.shares, self.topics, self.vocabulary)
-
-    @cached_property
-    def points(self) -> Floats:
-        """The sample's documents, each at the weighted mean of its topics' centroids, in few dimensions."""
-        spreads, axes = np.linalg.eigh(self.centroids.gram)
-        centroids = (axes * np.sqrt(np.maximum(spreads, 0)))[:, -_DIMENSIONS:]
-        return normalise_rows(self.shares @ (centroids * np.where(self.is_background, _BACKGROUND_WEIGHT, 1)[:, None]))
-
-    @cached_property
     def languages(self) -> tuple[int, ...]:
+        """The corpus's main languages, the commonest first."""
         return tuple(main_languages(self.inferred.documents.language))
 
     @cached_property
-    def neighbourhood(self) -> tuple[Reference, Integers, Neighbours]:
+    def is_background(self) -> NDArray[np.bool_]:
+        """K: whether the topic is boilerplate or function words."""
+        return background_topics(self.mixtures, self.topics, self.vocabulary)
+
+    @cached_property
+    def points(self) -> Floats:
+        """N x dimensions, of unit length: each document at the weighted mean of its topics' centroids."""
+        eigenvalues, eigenvectors = np.linalg.eigh(self.centroids.gram)
+        topic_points = (eigenvectors * np.sqrt(np.maximum(eigenvalues, 0)))[:, -EMBEDDING.dimensions :]
+        weights = np.where(self.is_background, EMBEDDING.background_weight, 1)
+        return normalise_rows(self.mixtures @ (topic_points * weights[:, None]))
+
+    @cached_property
+    def neighbourhood(self) -> Neighbourhood:
+        """The reference set of R documents, and each document's nearest neighbours in it."""
         return choose_reference(self.inferred, self.text_keys, self.points, len(self.vocabulary))
 
     @cached_property
-    def links(self) -> Any:
-        """Sparse, sample x reference set: each document's nearest neighbours, with shares that add up to 1."""
-        _, rows, (places, similarities, _) = self.neighbourhood
-        starts = np.arange(len(places) + 1) * _LINKS
-        links = CSR(starts, places[:, :_LINKS].ravel(), similarities[:, :_LINKS].ravel())
-        return links.scale_rows(1 / np.maximum(links.row_sums(), 1e-30)).to_scipy(len(rows))
+    def cosines(self) -> Floats:
+        """N x K: each document's cosines to the topics' centroids, as a model with the reference set gives them."""
+        return centroid_cosines(self.centroids, self.inferred, self.neighbourhood.neighbours)
+
+    @cached_property
+    def neighbour_graph(self) -> Any:
+        """N x R, as a SciPy array: each document's nearest neighbours, with weights that add up to 1."""
+        neighbours, count = self.neighbourhood.neighbours, EMBEDDING.neighbours
+        indptr = np.arange(len(self) + 1) * count
+        graph = CSR(indptr, neighbours.indices[:, :count].ravel(), neighbours.similarities[:, :count].ravel())
+        return graph.scale_rows(1 / np.maximum(graph.row_sums(), 1e-30)).to_scipy(len(self.neighbourhood.rows))
 
     @cached_property
     def smoothed_points(self) -> Floats:
-        """`points` around their mean, each drawn towards its neighbours', which closes up a field and parts fields."""
+        """`points`, centred and drawn towards their neighbours, which tightens groups and widens the gaps."""
         centred = normalise_rows(self.points - self.points.mean(0))
-        return normalise_rows(_KEPT * centred + (1 - _KEPT) * (self.links @ centred[self.neighbourhood[1]]))
+        of_neighbours = self.neighbour_graph @ centred[self.neighbourhood.rows]
+        return normalise_rows(EMBEDDING.own_weight * centred + (1 - EMBEDDING.own_weight) * of_neighbours)

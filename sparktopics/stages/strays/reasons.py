@@ -1,80 +1,76 @@
-"""Why a stray is one."""
+"""Saying why a document is a stray: its `stray_reason`, and its `unexplained_terms`."""
 
 from collections import Counter
 from collections.abc import Collection
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
-from numpy.typing import NDArray
 
 from sparktopics.kernels.csr import Floats
 from sparktopics.text.gibberish import foreign_share, garbled_share, other_script_share
 from sparktopics.text.languages import CHINESE, UNDETERMINED
 from sparktopics.text.tokens import NO_LANGUAGE, Tokens
-from sparktopics.topics.inference import InferredBatch
 from sparktopics.topics.model import Topics
 from sparktopics.topics.vocabulary import RARE, Vocabulary
 
-_SHORT_TOKENS, _UNEXPLAINED_TERMS = 5, 8
-#: Of a text's tokens: unknown ones; function words of one language; and strings that no language would spell.
-_UNKNOWN_SHARE, _FOREIGN_SHARE, _GARBLED_SHARE = 0.35, 0.25, 0.35
+
+@dataclass(frozen=True)
+class ReasonConstants:
+    """The bars between the reasons. They change no score or flag.
+
+    Each share is of a text's tokens. Lowering one gives its reason more often, also to texts that are just off topic.
+    """
+
+    #: A text with fewer tokens is `too_short`. Higher gives fewer guesses, and fewer reasons that help.
+    min_tokens: int = 5
+    #: `other_language`, by its words: so many are unknown, and so many are function words of one other language.
+    unknown_share: float = 0.35
+    function_word_share: float = 0.25
+    #: `other_language`, by its script or rules: more than this share is unknown, and in another script.
+    other_script_share: float = 0.5
+    #: `garbled`: so many are unknown strings that no language would spell.
+    garbled_share: float = 0.35
+    #: `garbled` Chinese, where any characters pass for words: more than this share is unknown.
+    chinese_unknown_share: float = 0.9
+    #: How many terms are listed. More explain better, and keep more of the text in the library.
+    unexplained_terms: int = 8
 
 
-class Explainer(NamedTuple):
-    vocabulary: Vocabulary
-    topics: Topics
-    languages: Collection[int]  # the library's own
+REASONS = ReasonConstants()
 
-    def columns(
-        self, tokens: Tokens, inferred: InferredBatch, scores: Floats, is_stray: NDArray[np.bool_]
-    ) -> dict[str, pa.Array]:
-        """An empty document is not judged, nor one without topics that the rule cannot flag."""
-        is_stray = is_stray & (inferred.documents.token_count > 0)
-        reasons: list[str | None] = [None] * len(scores)
-        terms: list[list[str] | None] = [None] * len(scores)
-        for row in np.flatnonzero(is_stray).tolist():
-            text = tokens.take(np.array([row]))
-            numbers = self.vocabulary.indices_of(text.terms)
-            reasons[row] = self._reason(text, numbers)
-            terms[row] = self._unexplained(
-                text, numbers, inferred.mixtures.slice_rows(row, row + 1).to_dense(len(self.topics))[0]
-            )
-        is_unjudged = ~(inferred.is_ok | is_stray)
-        return {
-            "stray_score": pa.array(scores, mask=is_unjudged),
-            "is_stray": pa.array(is_stray, mask=is_unjudged),
-            "stray_reason": pa.array(reasons, pa.string()),
-            "unexplained_terms": pa.array(terms, pa.list_(pa.string())),
-        }
 
-    def _reason(self, text: Tokens, numbers: NDArray[np.int32]) -> str:
-        if len(text.words) < _SHORT_TOKENS:
-            return "too_short"
-        is_unknown, language = numbers[text.term_of[text.words]] == RARE, int(text.language[0])
-        words, unknown = (
-            Counter(text.displays[word] for word in each) for each in (text.words, text.words[is_unknown])
-        )
-        share = float(is_unknown.mean())
-        # A library in a language without rules has that language's function words among its terms.
-        if (
-            share >= _UNKNOWN_SHARE
-            and foreign_share(unknown if UNDETERMINED in self.languages else words) >= _FOREIGN_SHARE
-        ):
-            return "other_language"
-        if share >= _GARBLED_SHARE and share * garbled_share(unknown) >= _GARBLED_SHARE:
-            return "garbled"
-        if language in (NO_LANGUAGE, *self.languages):
-            return "garbled" if language == CHINESE and share > 0.9 else "off_topic"  # any characters pass for words
-        is_foreign = language != UNDETERMINED or share * other_script_share(unknown) > 0.5
-        return "other_language" if is_foreign and share > 0.5 else "off_topic"
+def stray_reason(text: Tokens, vocabulary: Vocabulary, languages: Collection[int]) -> str:
+    """Return `too_short`, `other_language`, `garbled` or `off_topic` for one text, in a corpus with `languages`."""
+    if len(text.words) < REASONS.min_tokens:
+        return "too_short"
+    is_unknown = vocabulary.indices_of(text.terms)[text.term_of[text.words]] == RARE
+    unknown_share = float(is_unknown.mean())
+    words = Counter(text.displays[word] for word in text.words)
+    unknown = Counter(text.displays[word] for word in text.words[is_unknown])
 
-    def _unexplained(self, text: Tokens, numbers: NDArray[np.int32], mixture: Floats) -> list[str]:
-        """The terms that add most to the divergence of the text from what its topics predict."""
-        terms, firsts, counts = np.unique(text.term_of[text.words], return_index=True, return_counts=True)
-        numbers = numbers[terms]
-        predicted = np.full(len(terms), 0.5 / self.vocabulary.tokens)  # less than a term that was seen once
-        predicted[numbers >= 0] += self.topics.weights_of(numbers[numbers >= 0]) @ mixture
-        surprise = np.where(numbers >= RARE, counts * np.log(counts / len(text.words) / predicted), 0)
-        order = np.lexsort((firsts, -surprise))[:_UNEXPLAINED_TERMS]
-        return [text.displays[word] for word in text.words[firsts[order[surprise[order] > 0]]]]
+    # A corpus in a language without rules has that language's function words among its terms.
+    suspects = unknown if UNDETERMINED in languages else words
+    if unknown_share >= REASONS.unknown_share and foreign_share(suspects) >= REASONS.function_word_share:
+        return "other_language"
+    if unknown_share >= REASONS.garbled_share and unknown_share * garbled_share(unknown) >= REASONS.garbled_share:
+        return "garbled"
+
+    language = int(text.language[0])
+    if language in (NO_LANGUAGE, *languages):
+        return "garbled" if language == CHINESE and unknown_share > REASONS.chinese_unknown_share else "off_topic"
+    is_foreign = language != UNDETERMINED or unknown_share * other_script_share(unknown) > REASONS.other_script_share
+    return "other_language" if is_foreign and unknown_share > REASONS.other_script_share else "off_topic"
+
+
+def unexplained_terms(text: Tokens, mixture: Floats, vocabulary: Vocabulary, topics: Topics) -> list[str]:
+    """Return the words that add most to KL(one text || what its topic `mixture` predicts), the highest first."""
+    terms, first_tokens, counts = np.unique(text.term_of[text.words], return_index=True, return_counts=True)
+    indices = vocabulary.indices_of(text.terms)[terms]
+    is_known = indices >= 0
+    predicted = np.full(len(terms), 0.5 / vocabulary.tokens)  # less than for a term that was seen once
+    predicted[is_known] += topics.weights_of(indices[is_known]) @ mixture
+
+    is_too_common = indices < RARE
+    surprise = np.where(is_too_common, 0, counts * np.log(counts / len(text.words) / predicted))
+    order = np.lexsort((first_tokens, -surprise))[: REASONS.unexplained_terms]
+    return [text.displays[word] for word in text.words[first_tokens[order[surprise[order] > 0]]]]

@@ -1,51 +1,99 @@
-"""Learning what an ordinary document looks like."""
+"""The strays stage."""
+
+from dataclasses import dataclass
+from typing import Literal, Self
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
+from typing_extensions import override
 
-from sparktopics.config.settings import Settings
+from sparktopics.stages.interface import Batch, FitContext, ModelReader, ModelWriter, Stage
 from sparktopics.stages.shared.sample import FittingSample
-from sparktopics.stages.strays.score import Scale, StrayRule, log_lengths, remoteness_of
-from sparktopics.stages.zones.gamma import ZoneStrayRule
-
-_DOCUMENTS_PER_BIN, _MOST_BINS = 60, 16
-#: A language with fewer documents is judged on the main language's scale.
-_LEAST_FOR_SCALE = 20
-#: Where all documents are alike, one that merely mixes two themes must not be many deviations away.
-_LEAST_SPREAD = 0.3
-#: A bin's spread is drawn towards that of all bins, as if this many of its documents had that.
-_SPREAD_DOUBT = 200
+from sparktopics.stages.strays.by_zones import judge_by_zones
+from sparktopics.stages.strays.reasons import stray_reason, unexplained_terms
+from sparktopics.stages.strays.score import StrayScorer, Verdicts, remoteness, sample_remoteness
+from sparktopics.stages.zones.gamma import Gamma
+from sparktopics.stages.zones.stage import load_gamma
+from sparktopics.topics.model import Topics
 
 
-def fit_strays(survey: FittingSample, settings: Settings) -> tuple[StrayRule | ZoneStrayRule, NDArray[np.bool_]]:
-    """The rule, and which of the sample's documents it flags."""
-    sample = survey.inferred
-    if settings.strays.method == "zones":
-        return (by_zones := ZoneStrayRule(survey.gamma)), by_zones.judge(sample, survey.centroids).is_stray
-    reference, _, neighbours = survey.neighbourhood
-    remoteness, _ = remoteness_of(sample, survey.centroids, reference, neighbours)
-    lengths, threshold = log_lengths(sample), settings.strays.threshold
-    main, *minor = ((code, sample.documents.language == code) for code in survey.languages)
-    scales = [
-        _fit_scale(language, remoteness[members], lengths[members])
-        for language, members in (main, *(each for each in minor if each[1].sum() >= _LEAST_FOR_SCALE))
-    ]
-    rule = StrayRule(scales, threshold, reference)
-    return rule, rule.verdicts(sample, remoteness)[1]
+@dataclass(frozen=True)
+class _Stored:
+    strays: StrayScorer | Literal["zones"]
 
 
-def _fit_scale(language: int, remoteness: NDArray[np.float64], lengths: NDArray[np.float64]) -> Scale:
-    count = int(np.clip(len(lengths) // _DOCUMENTS_PER_BIN, 1, _MOST_BINS))
-    # Equal shares of the documents, with finer bins at both ends, where the trend is steepest.
-    edges = np.quantile(lengths, (1 - np.cos(np.linspace(0, np.pi, count + 1)[1:-1])) / 2)
-    bin_of = np.searchsorted(edges, lengths)
-    bins = [bin_of == number for number in np.unique(bin_of)]
-    knots, centres = ([float(np.median(values[members])) for members in bins] for values in (lengths, remoteness))
-    excess = remoteness - np.interp(lengths, knots, centres)
-    spreads = [np.average([_spread(excess[b]), _spread(excess)], weights=[b.sum(), _SPREAD_DOUBT]) for b in bins]
-    return Scale(language, knots, centres, np.maximum(spreads, _LEAST_SPREAD).tolist())
+@dataclass(frozen=True, eq=False)
+class StraysStage(Stage):
+    """Scores every document, flags the strays, and says why each is one."""
 
+    name = "strays"
+    settings = ("strays",)
 
-def _spread(excess: NDArray[np.float64]) -> float:
-    """One standard deviation of a normal curve, judged from the upper side alone, as that is where strays are."""
-    return float(np.quantile(excess, 0.84) - np.median(excess))
+    method: StrayScorer | Gamma  # the second for `strays.method = zones`
+
+    @classmethod
+    @override
+    def fit(cls, context: FitContext) -> Self:
+        chosen = context.settings.strays
+        if chosen.method == "zones":
+            return cls(Gamma.for_prior(context.sample.topics.alpha))
+        return cls(StrayScorer.fit(context.sample, chosen.threshold))
+
+    @property
+    @override
+    def needs_reference(self) -> bool:
+        return isinstance(self.method, StrayScorer)
+
+    @property
+    @override
+    def columns(self) -> dict[str, pa.DataType]:
+        return {
+            "stray_score": pa.float32(),
+            "is_stray": pa.bool_(),
+            "stray_reason": pa.string(),
+            "unexplained_terms": pa.list_(pa.string()),
+        }
+
+    @override
+    def place(self, batch: Batch) -> dict[str, pa.Array]:
+        inferred = batch.inferred
+        scores, is_stray = self._judge(batch)
+        is_stray = is_stray & (inferred.documents.token_count > 0)
+
+        reasons: list[str | None] = [None] * len(scores)
+        terms: list[list[str] | None] = [None] * len(scores)
+        for row in np.flatnonzero(is_stray).tolist():
+            text = batch.tokens.take(np.array([row]))
+            mixture = inferred.mixtures.slice_rows(row, row + 1).to_dense(len(batch.topics))[0]
+            reasons[row] = stray_reason(text, batch.vocabulary, batch.languages)
+            terms[row] = unexplained_terms(text, mixture, batch.vocabulary, batch.topics)
+
+        is_unjudged = ~(inferred.is_ok | is_stray)  # empty, or without topics under a method that needs some
+        return {
+            "stray_score": pa.array(scores, mask=is_unjudged),
+            "is_stray": pa.array(is_stray, mask=is_unjudged),
+            "stray_reason": pa.array(reasons, pa.string()),
+            "unexplained_terms": pa.array(terms, pa.list_(pa.string())),
+        }
+
+    def _judge(self, batch: Batch) -> Verdicts:
+        if isinstance(self.method, Gamma):
+            return judge_by_zones(self.method, batch.inferred)
+        return self.method.judge(batch.inferred, remoteness(batch.cosines, batch.neighbours, batch.reference))
+
+    def strays_in(self, sample: FittingSample) -> NDArray[np.bool_]:
+        """Mark the strays of the sample that it was fitted to, for later stages to leave out."""
+        if isinstance(self.method, Gamma):
+            return judge_by_zones(self.method, sample.inferred).is_stray
+        return self.method.judge(sample.inferred, sample_remoteness(sample)).is_stray
+
+    @override
+    def save(self, files: ModelWriter) -> None:
+        files.add_record(_Stored("zones" if isinstance(self.method, Gamma) else self.method))
+
+    @classmethod
+    @override
+    def load(cls, files: ModelReader, topics: Topics) -> Self:
+        stored = files.record(_Stored).strays
+        return cls(stored if isinstance(stored, StrayScorer) else load_gamma(files, topics))

@@ -1,4 +1,4 @@
-"""What a job is given, as documents and settings."""
+"""Turning what a job is given into its documents and its settings."""
 
 import os
 from collections.abc import Sequence
@@ -16,13 +16,14 @@ from sparktopics.progress import log
 from sparktopics.spark.executors import check_executors
 
 PathName = str | os.PathLike[str]
+#: A DataFrame, or the names of Parquet files and folders.
 Source = DataFrame | PathName | Sequence[PathName]
 
-_FOR_READING = ("id_column", "text_column", "tokens_column", "partitions")
+_READING_SETTINGS = ("id_column", "text_column", "tokens_column", "partitions")
 
 
-def export_of(spark: SparkSession, source: Source) -> Export:
-    """A DataFrame has no files."""
+def list_export(spark: SparkSession, source: Source) -> Export:
+    """Return the files that `source` stands for; none for a DataFrame. Raises InputError for a bad name or type."""
     if isinstance(source, DataFrame):
         return Export([], [], is_marked_done=False)
     names = [source] if isinstance(source, str | os.PathLike) else source
@@ -32,6 +33,12 @@ def export_of(spark: SparkSession, source: Source) -> Export:
 
 
 def open_export(spark: SparkSession, source: Source, export: Export, wanted: Sequence[ColumnSpec]) -> DataFrame:
+    """Return the `wanted` columns of `source`, whose files are `export`, as `select_columns` gives them.
+
+    Raises:
+        InputError: A column is missing or of the wrong type, or a file is not Parquet.
+        SettingsError: The executors lack what the driver has.
+    """
     check_executors(spark)
     if isinstance(source, DataFrame):
         return select_columns(source, wanted)
@@ -39,33 +46,35 @@ def open_export(spark: SparkSession, source: Source, export: Export, wanted: Seq
 
 
 def open_source(spark: SparkSession, source: Source, wanted: Sequence[ColumnSpec]) -> DataFrame:
-    """For jobs that have no quality gate."""
-    export = export_of(spark, source)
+    """List and open `source` in one step, for jobs that have no quality gate. It only warns of an unfinished export."""
+    export = list_export(spark, source)
     if export.unfinished:
         log.warning("The input may still be being written, as %s shows.", export.unfinished[0])
     return open_export(spark, source, export, wanted)
 
 
-def columns_of(spark: SparkSession, source: Source) -> list[str]:
+def source_columns(spark: SparkSession, source: Source) -> list[str]:
+    """Return the names of the columns of a DataFrame, or of the first file."""
     if isinstance(source, DataFrame):
         return source.columns
-    return [name for file in export_of(spark, source).files[:1] for name in column_names(file)]
+    files = list_export(spark, source).files
+    return column_names(files[0]) if files else []
 
 
 def settings_for(library: Library | None, given: FlatSettings) -> Settings:
-    """`given`, over the library's stored settings."""
+    """Return the settings `given`, over those that `library` has stored. Raises SettingsError if they are invalid."""
     settings = validate(given)
     if library is None:
         return settings
     try:
-        return validate(overlay(flatten(library.manifest["settings"]), given))
+        return validate(overlay(flatten(library.metadata.settings), given))
     except SettingsError as error:
         raise SettingsError(f"{error} Settings that are not given come from the library's last run.") from None
 
 
 def reading_settings(library: Library, given: FlatSettings, job: str) -> Settings:
-    """For a job that reads documents, but fits nothing."""
+    """Return the settings for a `job` that reads documents and fits nothing. Raises SettingsError for any other."""
     settings = settings_for(library, {"partitions": "auto", "label_column": None, "title_column": None} | given)
-    if unused := [name for name in given if name not in _FOR_READING]:
-        raise SettingsError(f"{unused[0]} has no effect on {job}, whose settings are: {', '.join(_FOR_READING)}.")
+    if unused := [name for name in given if name not in _READING_SETTINGS]:
+        raise SettingsError(f"{unused[0]} has no effect on {job}, whose settings are: {', '.join(_READING_SETTINGS)}.")
     return settings
