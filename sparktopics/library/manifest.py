@@ -48,8 +48,8 @@ class Resolved:
 class IdCounters:
     """The next unused ids. They never go back, so no id is given twice."""
 
-    node: int = 0  # topics share this counter
-    cluster: int = 0
+    node: int  # topics share this counter
+    cluster: int
 
 
 @dataclass(frozen=True, kw_only=True)

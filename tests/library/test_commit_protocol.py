@@ -12,29 +12,39 @@ import pytest
 from stores import KINDS, Disk, MemoryLocation, Process
 
 from sparktopics import Library, SparkTopicsError
-from sparktopics.library import files, layout, maintenance
+from sparktopics.library import layout, maintenance
+from sparktopics.library.encoding import parquet_bytes
+from sparktopics.library.manifest import Counts, DriftSums, IdCounters, Manifest, Resolved
 from sparktopics.library.publishing import drafting
-from sparktopics.library.reading import kept_commit
 from sparktopics.library.recovery import recover
 from sparktopics.library.runs import recorded_run
-from sparktopics.library.versions import newest_commit
+from sparktopics.library.versions import kept_commit, newest_commit
 
 #: Fewer tables than a real version has: more would only repeat the same calls.
 PATHS = ("documents/part-0.parquet", "documents/part-1.parquet")
+MANIFEST = Manifest(
+    contents=["documents"],
+    counts=Counts(documents=2, terms=0, tokens=0, nonzeros=0),
+    resolved=Resolved(topics=0, clusters=0, levels=[], partitions=1, min_df=1, max_df=1),
+    id_counters=IdCounters(0, 0),
+    drift=DriftSums(trained_on=2, fit=0, unknown_share=0),
+    zoning="flat",
+    reference_documents=0,
+    converged=True,
+    model_checksums={},
+)
 
 
 @pytest.fixture(autouse=True)
-def small_versions(monkeypatch):
-    monkeypatch.setattr(layout, "content_of", lambda _: ("documents",))
-    for name in ("tables_of", "content_of"):
-        monkeypatch.setattr(files, name, lambda _: ("documents",))
-    for module in ("files", "publishing"):  # in one thread, so that calls come in one order
+def in_one_thread(monkeypatch):
+    """So that calls come in one order."""
+    for module in ("files", "publishing"):
         monkeypatch.setattr(f"sparktopics.library.{module}.for_each_file", lambda call, items: [*map(call, items)])
 
 
 @cache
 def table_of(night):
-    return layout.parquet_bytes(pa.table({"night": [night]}))
+    return parquet_bytes(pa.table({"night": [night]}))
 
 
 def night_of(library):
@@ -47,7 +57,7 @@ def publish(run, parent, night):
     with drafting(run, parent and parent.version) as draft:
         for path in PATHS:
             (draft.folder / path).write(table_of(night))
-        draft.publish({"counts": {"documents": 2}, "id_counters": {}})
+        draft.publish(MANIFEST)
 
 
 def index(root, night):
@@ -157,7 +167,7 @@ class Stalling(Process):
         if self.calls == self.at:
             self.others()
         if line := self.disk.files.get("/lib/CURRENT"):
-            self.named.append(layout.number_of(line.decode().strip()))
+            self.named.append(layout.version_number(line.decode().strip()))
         return action()
 
 
@@ -215,7 +225,7 @@ def test_a_full_disk_leaves_no_draft_and_a_record_of_the_failure(kind):
             super().put(path, data)
 
     outcomes = set()
-    for spare in range(0 if kind != "no rename" else 600, 3_000, 25):
+    for spare in range(0 if kind != "no rename" else 600, 4_000, 25):
         disk = Cramped(kind, scene.files)
         disk.room = sum(map(len, scene.files.values())) + spare
         with suppress(SparkTopicsError, OSError):

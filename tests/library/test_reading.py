@@ -33,10 +33,10 @@ def test_similar_documents_match_numpy(library):
 
 
 def test_similar_to_a_text_or_to_nothing(library):
-    assert [name.split("-")[0] for name in library.similar(text="футбол", count=3)["doc_id"].to_pylist()] == [
-        "sport"
-    ] * 3
-    assert len(library.similar("blank")) == len(library.similar(text="zyzzyva")) == 0
+    found = library.similar(text="футбол", count=3)["doc_id"].to_pylist()
+    assert [name.split("-")[0] for name in found] == ["sport"] * 3
+    assert len(library.similar("blank")) == 0
+    assert len(library.similar(text="zyzzyva")) == 0
     with pytest.raises(InputError, match="no document 'absent'"):
         library.similar("absent")
 
@@ -44,11 +44,14 @@ def test_similar_to_a_text_or_to_nothing(library):
 def test_a_notebook_shows_words_as_text(library):
     model = library.model
     hostile = replace(model, vocabulary=replace(model.vocabulary, displays=["<img src=x>"] * len(model.vocabulary)))
-    assert ("&lt;img" in hostile._repr_html_(), "<img" in hostile._repr_html_()) == (True, False)
+    assert "&lt;img" in hostile._repr_html_()
+    assert "<img" not in hostile._repr_html_()
     assert library._repr_html_().count("<tr>") == 7
-    assert [list(terms) for terms in model.top_terms(3).values()] == [
-        t[:3] for t in library.topics["top_terms"].to_pylist()
-    ]
+
+
+def test_the_models_top_terms_are_the_tables(library):
+    published = [terms[:3] for terms in library.topics["top_terms"].to_pylist()]
+    assert [list(terms) for terms in library.model.top_terms(3).values()] == published
 
 
 def test_pyldavis_inputs_are_valid_with_gaps_in_the_ids_and_a_dead_topic(library):
@@ -57,9 +60,13 @@ def test_pyldavis_inputs_are_valid_with_gaps_in_the_ids_and_a_dead_topic(library
     topics = replace(model.topics, counts=counts.where(counts.indices != 4))
     inputs = ldavis_inputs(replace(model, topics=topics, ids=model.ids._replace(nodes=ids)))
     weights, mixtures, lengths = (inputs[name] for name in ("topic_term_dists", "doc_topic_dists", "doc_lengths"))
-    assert weights.shape == (8, len(set(inputs["vocab"]))) == (mixtures.shape[1], len(inputs["term_frequency"]))
-    assert (weights.min() > 0, lengths.min() > 0, np.isfinite(inputs["mds"](weights)).all()) == (True, True, True)
+    assert weights.shape == (8, len(set(inputs["vocab"])))
+    assert mixtures.shape[1] == len(weights)
+    assert len(inputs["term_frequency"]) == weights.shape[1]
+    assert weights.min() > 0
+    assert lengths.min() > 0
+    assert np.isfinite(inputs["mds"](weights)).all()
     np.testing.assert_allclose([*weights.sum(1), *mixtures.sum(1)], 1)
-    places = ids[:6] - inputs["start_index"]
-    np.testing.assert_allclose(weights[places], topics.weights().T, rtol=1e-4)
-    np.testing.assert_allclose((lengths @ mixtures)[places], topics.tokens, atol=0.01)
+    rows = ids[:6] - inputs["start_index"]
+    np.testing.assert_allclose(weights[rows], topics.weights().T, rtol=1e-4)
+    np.testing.assert_allclose((lengths @ mixtures)[rows], topics.tokens, atol=0.01)

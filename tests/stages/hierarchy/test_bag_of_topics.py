@@ -1,7 +1,10 @@
 import numpy as np
 from corpora import reading_of, rows_of, topics_of
+from samples import batch_with
 
 from sparktopics.stages.hierarchy.bag_of_topics import TopicLevels, bags_of_topics
+from sparktopics.stages.hierarchy.stage import HierarchyStage
+from sparktopics.stages.hierarchy.tree import Tree
 
 # Five terms in four topics. The last topic is no term's most probable.
 LOWER = topics_of([[90, 10, 0, 0], [60, 0, 0, 0], [0, 80, 0, 5], [0, 0, 70, 30], [0, 20, 50, 0]])
@@ -23,9 +26,7 @@ def test_a_parent_is_the_most_probable_upper_topic_and_none_is_childless():
 
 
 def test_each_level_has_its_own_class_by_node_id():
-    reading = reading_of([[1, 0, 0, 0], [0, 0, 0, 0], [0, 0, 1, 0]], [[5, 5, 0, 0, 0], np.zeros(5), [0, 0, 0, 9, 9]])
-    assert TopicLevels((LOWER, UPPER)).columns(reading, np.arange(6))["level_classes"].to_pylist() == [
-        [5, 0],
-        None,
-        [4, 2],
-    ]
+    inferred = reading_of([[1, 0, 0, 0], [0, 0, 0, 0], [0, 0, 1, 0]], [[5, 5, 0, 0, 0], np.zeros(5), [0, 0, 0, 9, 9]])
+    levels = TopicLevels((LOWER, UPPER))
+    stage = HierarchyStage(Tree.from_groups(levels.groups(), [2], np.zeros(4, bool), None), levels)
+    assert stage.place(batch_with(inferred, np.zeros((3, 4))))["level_classes"].to_pylist() == [[5, 0], None, [4, 2]]

@@ -1,9 +1,9 @@
+"""Documents and topics as tf-idf vectors."""
+
 import numpy as np
 import pytest
 from corpora import reading_of, rows_of
 
-from sparktopics.stages.clusters.by_terms import ClusterRule
-from sparktopics.stages.hierarchy.tree import Tree
 from sparktopics.text.analyser import Analyser
 from sparktopics.topics.centroids import TopicCentroids
 from sparktopics.topics.vocabulary import Vocabulary
@@ -13,7 +13,8 @@ def test_rare_terms_count_towards_a_vectors_length_and_common_ones_do_not():
     vocabulary = Vocabulary(["aa", "bb"], ["aa", "bb"], np.array([4, 1]), np.array([9, 2]), ["common"], documents=9)
     documents = vocabulary.encode(Analyser(()).analyse(["bb aa aa common rare rare rare"]))
     weights = np.array([(1 + np.log(2)) * (1 + np.log(2)), 1 + np.log(5), (1 + np.log(3)) * (1 + np.log(5))])
-    assert (documents.bags.to_dense(2).tolist(), documents.token_count.tolist()) == ([[2, 1]], [7])
+    assert documents.bags.to_dense(2).tolist() == [[2, 1]]
+    assert documents.token_count.tolist() == [7]
     assert vocabulary.tfidf(documents).data == pytest.approx(weights[:2] / np.linalg.norm(weights))
 
 
@@ -24,16 +25,3 @@ def test_a_member_is_compared_with_centroids_made_without_it():
     others = vectors[1:].T @ mixtures[1:]
     cosines = TopicCentroids(rows_of(vectors.T @ mixtures), 3).cosines(reading_of(mixtures, vectors), is_member=True)
     assert cosines[0] == pytest.approx(vectors[0] @ others / np.linalg.norm(others, axis=0), rel=1e-3)
-
-
-def test_a_path_follows_summed_weight_and_never_a_background_topic():
-    tree = Tree(np.array([[4, 0], [5, 1], [5, 2], [4, 3]], np.int32), np.array([False, False, False, True]))
-    mixtures = [[0.4, 0.25, 0.35, 0], [0, 0.1, 0, 0.9], [0, 0, 0, 0], [0, 0, 0, 1]]
-    cosines = np.array([[0, 0, 0, 0]] * 3 + [[0.1, 0.2, 0.4, 0.9]], np.float32)
-    paths = tree.columns(reading_of(mixtures, mixtures), cosines, np.arange(6))["path"]
-    assert paths.to_pylist() == [[5, 2], [5, 1], None, [5, 2]]
-
-
-def test_topics_decide_the_cluster_of_a_document_that_matches_no_centroid():
-    rule = ClusterRule(rows_of([[1, 0], [0, 1], [0, 0]]), np.array([[0.9, 0.1], [0.2, 0.8]], np.float32))
-    assert rule.assign(reading_of([[0, 1], [0, 1]], [[1, 0, 0], [0, 0, 1]])).tolist() == [0, 1]

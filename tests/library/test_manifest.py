@@ -1,0 +1,38 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from sparktopics import LibraryError
+from sparktopics.errors import DamagedVersion
+from sparktopics.library.manifest import read_manifest, write_manifest
+from sparktopics.storage.local import LocalLocation
+
+(VERSION,) = (Path(__file__).parents[1] / "fixtures/format-4/versions").iterdir()
+
+
+def read_changed(folder, **changes):
+    stored = json.loads((VERSION / "manifest.json").read_text()) | changes
+    (folder / "manifest.json").write_text(json.dumps(stored))
+    return read_manifest(LocalLocation(folder))
+
+
+def test_the_record_keeps_every_stored_key(tmp_path):
+    record, stored = read_manifest(LocalLocation(VERSION))
+    write_manifest(LocalLocation(tmp_path), record)
+    assert json.loads((tmp_path / "manifest.json").read_text()) == stored | {"contents": record.contents}
+
+
+def test_a_value_of_the_wrong_type_is_named(tmp_path):
+    with pytest.raises(DamagedVersion, match=r"manifest\.json is missing or damaged: id_counters\.node: .*integer"):
+        read_changed(tmp_path, id_counters={"node": "many", "cluster": 6})
+
+
+def test_lost_id_counters_are_not_taken_for_zero(tmp_path):
+    with pytest.raises(DamagedVersion, match=r"id_counters\.node"):
+        read_changed(tmp_path, id_counters={})
+
+
+def test_a_newer_format_is_refused_whatever_its_keys(tmp_path):
+    with pytest.raises(LibraryError, match=r"has format 99, .* Upgrade sparktopics"):
+        read_changed(tmp_path, format_version=99, counts=None)
