@@ -1,4 +1,4 @@
-"""Any `sparktopics` command for spark-submit, as in `jobs/command.py rollback DIR`."""
+"""Runs any `sparktopics` command under spark-submit, as in `spark-submit jobs/command.py rollback DIR`."""
 
 from sparktopics.cli import main
 

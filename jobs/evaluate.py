@@ -1,4 +1,4 @@
-"""`sparktopics evaluate` for spark-submit, with the same arguments."""
+"""Runs `sparktopics evaluate` under spark-submit, with the command's own arguments."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""`sparktopics index` for spark-submit, with the same arguments."""
+"""Runs `sparktopics index` under spark-submit, with the command's own arguments."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""`sparktopics score` for spark-submit, with the same arguments."""
+"""Runs `sparktopics score` under spark-submit, with the command's own arguments."""
 
 import sys
 

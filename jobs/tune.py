@@ -1,4 +1,4 @@
-"""`sparktopics tune` for spark-submit, with the same arguments."""
+"""Runs `sparktopics tune` under spark-submit, with the command's own arguments."""
 
 import sys
 

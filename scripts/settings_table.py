@@ -1,4 +1,4 @@
-"""The manual's table of settings, from their definitions."""
+"""Writes the table of settings in docs/settings.md from their definitions; scripts/manual runs it."""
 
 import re
 from pathlib import Path
@@ -6,19 +6,21 @@ from pathlib import Path
 from sparktopics.config.settings import default_of, descriptions
 
 PAGE = Path(__file__).parents[1] / "docs/settings.md"
+#: From the marker to the next heading.
+_TABLE = re.compile(r"(?<=<!-- scripts/manual writes this table -->\n).*?(?=\n## )", re.DOTALL)
 
 
 def with_current_table(page: str) -> str:
-    def row(name: str, description: str) -> str:
-        default, meaning = default_of(name), description.replace("<", r"\<")
-        return f"| `{name}` | {default and f'`{default}`'} | {meaning} |\n"
+    """Return the text of `page` with its table of settings written afresh."""
+    rows = "".join(_row(name, description) for name, description in descriptions().items())
+    table = f"\n| setting | default | meaning |\n|---|---|---|\n{rows}"
+    return _TABLE.sub(lambda _: table, page, count=1)  # a function, so that backslashes stay as they are
 
-    table = "| setting | default | meaning |\n|---|---|---|\n" + "".join(
-        map(row, *zip(*descriptions().items(), strict=True))
-    )
-    return re.sub(
-        r"(?s)(?<=<!-- scripts/manual writes this table -->\n).*?(?=\n## )", lambda _: f"\n{table}", page, count=1
-    )
+
+def _row(name: str, description: str) -> str:
+    default = default_of(name)
+    meaning = description.replace("<", r"\<")
+    return f"| `{name}` | {default and f'`{default}`'} | {meaning} |\n"
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-"""The parts of scripts/benchmark."""
+"""The commands of scripts/benchmark, which give the figures in docs/benchmarks.md and docs/papers.md."""

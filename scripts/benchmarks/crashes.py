@@ -1,4 +1,4 @@
-"""Killing runs at random moments."""
+"""The `kills` command: killing runs at random moments, and checking that no library is damaged."""
 
 import os
 import shutil
@@ -24,7 +24,7 @@ from sparktopics.pipeline.startup import session_for_command
 from sparktopics.storage.local import LocalLocation
 
 #: The command, but with a line printed when it first writes: a kill before that would find the library untouched.
-_RUN = """
+_ANNOUNCING_COMMAND = """
 import sys
 from sparktopics.cli import main
 from sparktopics.training import rounds
@@ -34,6 +34,8 @@ drafting = job.drafting
 job.drafting = lambda *arguments: print("writing", flush=True) or drafting(*arguments)
 main(sys.argv[1:])
 """
+#: The share of the corpus in the export that brings about each kind of work. The last two follow the build.
+_SHARES = {"build": 0.9, "update": 0.91, "refit": 1.0}
 
 
 def kill_runs(
@@ -42,41 +44,50 @@ def kill_runs(
     seed: int = 0,
 ) -> None:
     """Kill first builds, ordinary nights and refits while they train or write. Exits with 1 if a library suffers."""
-    documents, rng, rows = pd.read_parquet(corpus, columns=["doc_id", "text"]), np.random.default_rng(seed), []
-    sizes = {"build": 0.9, "update": 0.91, "refit": 1.0}
+    documents = pd.read_parquet(corpus, columns=["doc_id", "text"]).sample(frac=1, random_state=0)
+    rng = np.random.default_rng(seed)
+    rows = []
     with tempfile.TemporaryDirectory() as scratch, session_for_command({}):
-        folder, library = Path(scratch), Path(scratch, "library")
-        for number, (work, size) in enumerate(sizes.items()):
-            export, unbroken = folder / f"{work}.parquet", folder / work
-            documents.sample(frac=1, random_state=0)[: round(size * len(documents))].to_parquet(export, index=False)
-            _reset(unbroken, folder / "build" if number else None)
-            seconds = _run(export, unbroken, None)
-            expected, before = _content(unbroken), _content(folder / "build") if number else None
-            row = {"work": sparktopics.open_library(unbroken).manifest["work"], "kills": 0, "already published": 0}
-            row |= {"resumed": 0, "damaged": 0, "finished otherwise": 0}
-            for _ in range(number, kills, len(sizes)):
-                _reset(library, folder / "build" if number else None)
-                _run(export, library, rng.uniform(0, seconds))
-                found, finished = _content(library), sparktopics.index(export, library)
-                row["kills"] += 1
-                row["already published"] += found == expected
-                row["resumed"] += finished.is_new and bool(finished.manifest.get("resumed_after"))
-                row["damaged"] += found not in (before, expected)
-                row["finished otherwise"] += _content(library) != expected
-            rows.append(row)
+        library = Path(scratch, "library")
+        for index, (work, share) in enumerate(_SHARES.items()):
+            export = Path(scratch, f"{work}.parquet")
+            documents[: round(share * len(documents))].to_parquet(export, index=False)
+            parent = None if work == "build" else Path(scratch, "build")
+            undisturbed = Path(scratch, work)
+            _reset(undisturbed, parent)
+            seconds = _run_index(export, undisturbed, kill_after=None)
+            before = _read_everything(parent) if parent else None
+            expected = _read_everything(undisturbed)
+
+            counts = dict.fromkeys(("kills", "already published", "resumed", "damaged", "finished otherwise"), 0)
+            for _ in range(index, kills, len(_SHARES)):
+                _reset(library, parent)
+                _run_index(export, library, kill_after=rng.uniform(0, seconds))
+                after_kill = _read_everything(library)
+                finished = sparktopics.index(export, library)
+                counts["kills"] += 1
+                counts["already published"] += after_kill == expected
+                counts["resumed"] += finished.is_new and bool(finished.manifest.get("resumed_after"))
+                counts["damaged"] += after_kill not in (before, expected)
+                counts["finished otherwise"] += _read_everything(library) != expected
+            rows.append({"work": sparktopics.open_library(undisturbed).manifest["work"], **counts})
     print_table(rows)
     sys.exit(any(row["damaged"] or row["finished otherwise"] for row in rows))
 
 
-def _reset(library: Path, to: Path | None) -> None:
+def _reset(library: Path, original: Path | None) -> None:
+    """Remove `library`, and copy `original` there if one is given."""
     shutil.rmtree(library, ignore_errors=True)
-    if to:
-        shutil.copytree(to, library)
+    if original:
+        shutil.copytree(original, library)
 
 
-def _run(export: Path, library: Path, kill_after: float | None) -> float:
-    """Seconds count from when the run first writes to the library. Every process of the run is killed at once."""
-    command = sys.executable, "-c", _RUN, "index", str(export), "--library", str(library)
+def _run_index(export: Path, library: Path, kill_after: float | None) -> float:
+    """Run `index` to its end, or kill all its processes at once after `kill_after` seconds; return the seconds taken.
+
+    Both count from when the run first writes to the library.
+    """
+    command = sys.executable, "-c", _ANNOUNCING_COMMAND, "index", str(export), "--library", str(library)
     with psutil.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         process.stdout.readline()
         began = time.perf_counter()
@@ -90,8 +101,8 @@ def _run(export: Path, library: Path, kill_after: float | None) -> float:
         return time.perf_counter() - began
 
 
-def _content(library: Path) -> list[object] | None:
-    """Reads every table, and the model with its checksums."""
+def _read_everything(library: Path) -> list[object] | None:
+    """Return every table, and the model with its checksums, in a form to compare; None if nothing is published."""
     if not newest_commit(LocalLocation.of(str(library))):
         return None
     opened = sparktopics.open_library(str(library))

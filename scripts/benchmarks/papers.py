@@ -1,4 +1,4 @@
-"""Both papers' experiments, on stand-ins for their corpora."""
+"""The `papers` command: the experiments of the two papers in docs/papers.md, on stand-ins for their corpora."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""Everything around training."""
+"""The `paths` command: the time and memory of everything around training."""
 
 import os
 import subprocess
@@ -13,17 +13,12 @@ import pyarrow.parquet as pq
 import typer
 
 import sparktopics
-from benchmarks.harness import SPARKTOPICS, measure, print_table
+from benchmarks.harness import BARE_SPARK, SPARKTOPICS, measure, print_table
 from sparktopics.text.analyser import Analyser
 
 _JOB = Path(__file__).parents[2] / "jobs/index.py"
-BARE_SPARK = """
-from pyspark.sql import SparkSession
-spark = SparkSession.builder.master("local[*]").config("spark.ui.enabled", "false").getOrCreate()
-spark.sparkContext.parallelize([1], 1).map(abs).collect()
-spark.stop()
-"""
-_TRANSFORM = """
+#: Prints the seconds until the first result of `transform`, and those of each later call.
+_TIME_TRANSFORM = """
 import sys, time, timeit
 began = time.perf_counter()
 import sparktopics
@@ -41,8 +36,10 @@ def time_paths(
     """Time each stage, each interface, `score`, `transform`, tokenising and the demo."""
     os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     with tempfile.TemporaryDirectory() as scratch:
-        folder, memory = Path(scratch), "spark.driver.memory=4g"
-        library, index = folder / "command", [corpus, "--topics", topics, "--library"]
+        folder = Path(scratch)
+        library = folder / "command"
+        memory = "spark.driver.memory=4g"
+        index = [corpus, "--topics", topics, "--library"]
         call = f"import sparktopics as s; s.index({str(corpus)!r}, {str(folder / 'python')!r}, topics={topics})"
         measure(*SPARKTOPICS, "demo", "--library", folder / "warm-up")
         usage = {
@@ -61,15 +58,17 @@ def time_paths(
         print_table([sparktopics.open_library(library).manifest["seconds"]])
 
         text = next(pq.ParquetFile(corpus).iter_batches(1))["text"][0].as_py()
-        loading, each = subprocess.check_output([sys.executable, "-c", _TRANSFORM, library, text]).split()
-        print_table([{"import, load and first call (s)": float(loading), "transform (ms)": 1000 * float(each)}])
-    print_table([_tokenising(path) for path in (corpus, *(others or ()))])
+        first, later = subprocess.check_output([sys.executable, "-c", _TIME_TRANSFORM, library, text]).split()
+        print_table([{"import, load and first call (s)": float(first), "transform (ms)": 1000 * float(later)}])
+    print_table([_time_tokenising(path) for path in (corpus, *(others or ()))])
 
 
-def _tokenising(path: Path) -> dict[str, object]:
-    """On one core, with nothing remembered from another corpus of its language."""
-    analyser, seconds, size = Analyser.standard(), 0.0, 0
+def _time_tokenising(path: Path) -> dict[str, object]:
+    """Time the analyser on one core, with nothing remembered from another corpus of its language."""
+    analyser = Analyser.standard()
     analyser.analyse(["warm"])
+    seconds = 0.0
+    size = 0
     for batch in pq.ParquetFile(path).iter_batches(10_000, columns=["text"]):
         began = time.perf_counter()
         analyser.analyse(batch["text"])

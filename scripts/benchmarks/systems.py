@@ -1,4 +1,8 @@
-"""Each system's training, on every core. Only the training is timed, not the loading of its input."""
+"""How each compared system is trained, on every core.
+
+A trainer takes a `Request` and yields `Snapshot`s in the order of their training time; the last is its result. Only the
+training is timed, not the loading of its input.
+"""
 
 import os
 import subprocess
@@ -6,7 +10,7 @@ import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,7 +27,7 @@ from pyspark.sql import SparkSession
 from sklearn.decomposition import LatentDirichletAllocation
 
 from benchmarks.harness import cached_corpus
-from benchmarks.yardstick import Task
+from benchmarks.quality import SharedCorpus
 from sparktopics import ml
 from sparktopics.config.sources import validate
 from sparktopics.pipeline.startup import session_for_command
@@ -35,8 +39,8 @@ from sparktopics.training.loop import train
 CORES = len(os.sched_getaffinity(0))
 
 
-class Point(NamedTuple):
-    """A model on the way. A system's last point is its result."""
+class Snapshot(NamedTuple):
+    """A system's topics after some amount of training."""
 
     iterations: int
     seconds: float
@@ -44,39 +48,43 @@ class Point(NamedTuple):
 
 
 class Request(NamedTuple):
-    task: Task
+    """What a system is asked to train."""
+
+    corpus: SharedCorpus
     topics: int
     seed: int
     sweeps: int  # for the Gibbs samplers
 
 
-class _Quiet(Progress):
+class _WithoutWarnings(Progress):
     def warn(self, message: str) -> None:
-        """The shorter runs are meant to stop early."""
+        """Say nothing, as the shorter runs are meant to stop early."""
 
 
-def sparktopics(request: Request, shorter: tuple[int, ...] = (6, 2), **changed: Any) -> Iterator[Point]:
-    """The whole run comes first, on cold workers as in the command; then shorter ones, for the curve."""
-    given = {"tokens_column": "tokens", "min_df": 1, "max_df": 1.0, "seed": request.seed} | changed
-    points = []
+def train_sparktopics(request: Request, shorter_runs: tuple[int, ...] = (6, 2), **settings: Any) -> Iterator[Snapshot]:
+    """Train to the end first, on cold workers as the command does; then for each number of rounds in `shorter_runs`."""
+    settings = {"tokens_column": "tokens", "min_df": 1, "max_df": 1.0, "seed": request.seed} | settings
+    limits = [{}, *({"training.max_rounds": rounds} for rounds in shorter_runs)]
+    snapshots = []
     with tempfile.TemporaryDirectory() as folder, session_for_command({}) as spark:
-        lists, path = request.task.token_lists(), Path(folder, "train.parquet")
-        pq.write_table(pa.table({"doc_id": range(len(lists)), "tokens": lists}), path, row_group_size=5_000)
-        with cached_corpus(spark, path, validate(given)) as corpus:
-            for cap in ({}, *({"training.max_rounds": rounds} for rounds in shorter)):
+        tokens = request.corpus.token_lists()
+        path = Path(folder, "train.parquet")
+        pq.write_table(pa.table({"doc_id": range(len(tokens)), "tokens": tokens}), path, row_group_size=5_000)
+        with cached_corpus(spark, path, validate(settings)) as corpus:
+            for index, limit in enumerate(limits):
                 began = time.perf_counter()
-                checkpoints = CheckpointStore(spark, locate(spark, folder) / f"work-{len(points)}")
-                training = train(corpus, request.topics, validate(given | cap), _Quiet(), checkpoints)
+                checkpoints = CheckpointStore(spark, locate(spark, folder) / f"work-{index}")
+                training = train(corpus, request.topics, validate(settings | limit), _WithoutWarnings(), checkpoints)
                 seconds = time.perf_counter() - began
                 order = np.argsort(np.array(corpus.vocabulary.terms, int))
-                points.append(Point(len(training.history), seconds, training.topics.weights()[order]))
-    yield from reversed(points)
+                snapshots.append(Snapshot(len(training.history), seconds, training.topics.weights()[order]))
+    yield from reversed(snapshots)
 
 
-def tomotopy_lda(request: Request) -> Iterator[Point]:
-    """It learns an asymmetric alpha by default."""
+def train_tomotopy(request: Request) -> Iterator[Snapshot]:
+    """Train tomotopy's Gibbs sampler, which learns an asymmetric alpha by default."""
     model = tomotopy.LDAModel(k=request.topics, seed=request.seed + 1)
-    for tokens in request.task.token_lists():
+    for tokens in request.corpus.token_lists():
         model.add_doc(tokens.as_py())
     seconds = 0.0
     for sweeps in (request.sweeps // part for part in (50, 20, 5, 2, 1)):
@@ -84,28 +92,28 @@ def tomotopy_lda(request: Request) -> Iterator[Point]:
         model.train(sweeps - model.global_step, workers=CORES)
         seconds += time.perf_counter() - began
         weights = np.array([model.get_topic_word_dist(topic) for topic in range(request.topics)]).T
-        yield Point(sweeps, seconds, weights[np.argsort(np.array(model.used_vocabs, int))])
+        yield Snapshot(sweeps, seconds, weights[np.argsort(np.array(model.used_vocabs, int))])
 
 
-def scikit_learn(request: Request) -> Iterator[Point]:
-    """Batch variational Bayes. It cannot be resumed, so there is one point."""
-    bags = request.task.train.to_scipy(len(request.task.terms))
+def train_scikit_learn(request: Request) -> Iterator[Snapshot]:
+    """Train by batch variational Bayes. It cannot be resumed, so there is one snapshot."""
+    bags = request.corpus.train.to_scipy(len(request.corpus.terms))
     model = LatentDirichletAllocation(request.topics, max_iter=30, n_jobs=CORES, random_state=request.seed)
     began = time.perf_counter()
     model.fit(bags)
     seconds = time.perf_counter() - began
     get_reusable_executor().shutdown(kill_workers=True)  # or this process would wait minutes for its idle workers
-    yield Point(model.n_iter_, seconds, model.components_.T)
+    yield Snapshot(model.n_iter_, seconds, model.components_.T)
 
 
-def mallet(request: Request) -> Iterator[Point]:
-    """Needs `mallet` on the PATH; conda-forge has it."""
+def train_mallet(request: Request) -> Iterator[Snapshot]:
+    """Train MALLET's Gibbs sampler. It needs `mallet` on the PATH; conda-forge has it."""
     with tempfile.TemporaryDirectory() as folder:
 
         def run(arguments: str) -> None:
             subprocess.run(["mallet", *arguments.split()], cwd=folder, check=True, capture_output=True)
 
-        lines = (f"{row} - {' '.join(tokens.as_py())}\n" for row, tokens in enumerate(request.task.token_lists()))
+        lines = (f"{row} - {' '.join(tokens.as_py())}\n" for row, tokens in enumerate(request.corpus.token_lists()))
         Path(folder, "text").write_text("".join(lines))
         run("import-file --input text --output input --keep-sequence --token-regex [0-9]+")
         began = time.perf_counter()
@@ -116,14 +124,15 @@ def mallet(request: Request) -> Iterator[Point]:
         )
         seconds = time.perf_counter() - began
         topics, terms, values = np.loadtxt(Path(folder, "weights"), unpack=True)
-    weights = np.zeros((len(request.task.terms), request.topics))
+    weights = np.zeros((len(request.corpus.terms), request.topics))
     weights[terms.astype(int), topics.astype(int)] = values
-    yield Point(request.sweeps, seconds, weights)
+    yield Snapshot(request.sweeps, seconds, weights)
 
 
-def spark_ml(request: Request, estimator: type) -> Iterator[Point]:
-    """One program for MLlib's estimator and ours, in a plain session, which must be the process's first."""
-    bags, width = request.task.train, len(request.task.terms)
+def train_spark_ml(request: Request, estimator: type) -> Iterator[Snapshot]:
+    """Train MLlib's `estimator` or ours by one program, in a plain session that must be the process's first."""
+    bags = request.corpus.train
+    width = len(request.corpus.terms)
     builder = SparkSession.builder.master(f"local[{CORES}]").config("spark.driver.memory", "12g")
     builder = builder.config("spark.driver.host", "127.0.0.1").config("spark.ui.enabled", "false")
     with tempfile.TemporaryDirectory() as folder, builder.config("spark.log.level", "ERROR").getOrCreate() as spark:
@@ -137,14 +146,14 @@ def spark_ml(request: Request, estimator: type) -> Iterator[Point]:
         began = time.perf_counter()
         model = estimator(k=request.topics, optimizer="em", maxIter=50, seed=request.seed).fit(frame)
         weights = model.topicsMatrix().toArray()
-        point = Point(50, time.perf_counter() - began, weights)
-    yield point
+        snapshot = Snapshot(50, time.perf_counter() - began, weights)
+    yield snapshot
 
 
-def bigartm_plsa(request: Request) -> Iterator[Point]:
-    """Needs BIGARTM_PYTHON to name a Python with `bigartm10`, whose old dependencies clash with ours."""
+def train_bigartm(request: Request) -> Iterator[Snapshot]:
+    """Train PLSA. BIGARTM_PYTHON must name a Python with `bigartm10`, whose old dependencies clash with ours."""
     with tempfile.TemporaryDirectory() as folder:
-        documents = enumerate(Counter(tokens.as_py()) for tokens in request.task.token_lists())
+        documents = enumerate(Counter(tokens.as_py()) for tokens in request.corpus.token_lists())
         lines = (f"d{row} {' '.join(f'{term}:{n}' for term, n in bag.items())}\n" for row, bag in documents)
         Path(folder, "bags").write_text("".join(lines))
         script = Path(__file__).with_name("bigartm_plsa.py")
@@ -152,25 +161,27 @@ def bigartm_plsa(request: Request) -> Iterator[Point]:
         subprocess.run([os.environ["BIGARTM_PYTHON"], *arguments], cwd=folder, check=True, capture_output=True)
         for path in sorted(Path(folder).glob("*.npz")):
             with np.load(path) as saved:
-                yield Point(int(path.stem), float(saved["seconds"]), saved["weights"])
+                yield Snapshot(int(path.stem), float(saved["seconds"]), saved["weights"])
 
 
-SYSTEMS = {
-    "sparktopics": sparktopics,
-    "sparktopics-thorough": lambda request: sparktopics(request, (), **{"training.effort": "thorough"}),
-    "sparktopics-plsa": lambda request: sparktopics(request, (2,), model="plsa"),
-    "sparktopics-vb": lambda request: sparktopics(request, (2,), model="lda-vb"),
-    "sparktopics-gibbs": lambda request: sparktopics(request, (), model="lda-gibbs"),
-    "scikit-learn": scikit_learn,
-    "tomotopy": tomotopy_lda,
-    "mallet": mallet,
-    "mllib": partial(spark_ml, estimator=LDA),
-    "sparktopics.ml": partial(spark_ml, estimator=ml.LDA),
-    "bigartm": bigartm_plsa,
+#: The trainers, by their names in `--systems`.
+SYSTEMS: dict[str, Callable[[Request], Iterator[Snapshot]]] = {
+    "sparktopics": train_sparktopics,
+    "sparktopics-thorough": partial(train_sparktopics, shorter_runs=(), **{"training.effort": "thorough"}),
+    "sparktopics-plsa": partial(train_sparktopics, shorter_runs=(2,), model="plsa"),
+    "sparktopics-vb": partial(train_sparktopics, shorter_runs=(2,), model="lda-vb"),
+    "sparktopics-gibbs": partial(train_sparktopics, shorter_runs=(), model="lda-gibbs"),
+    "scikit-learn": train_scikit_learn,
+    "tomotopy": train_tomotopy,
+    "mallet": train_mallet,
+    "mllib": partial(train_spark_ml, estimator=LDA),
+    "sparktopics.ml": partial(train_spark_ml, estimator=ml.LDA),
+    "bigartm": train_bigartm,
 }
 
 
-def run(name: str, request: Request) -> list[Point]:
+def train_system(name: str, request: Request) -> list[Snapshot]:
+    """Train one of `SYSTEMS`. Call it in a new process."""
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     return list(SYSTEMS[name](request))
