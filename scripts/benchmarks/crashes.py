@@ -27,9 +27,10 @@ from sparktopics.storage.local import LocalLocation
 _ANNOUNCING_COMMAND = """
 import sys
 from sparktopics.cli import main
-from sparktopics.training import rounds
-rounds.SECONDS_PER_CHECKPOINT = 0.2  # as if the training were long
 from sparktopics.pipeline import job
+from sparktopics.training.checkpoint import CheckpointStore
+is_due = CheckpointStore.is_due
+CheckpointStore.is_due = lambda store, seconds: is_due(store, seconds / 15)  # as if the training were long
 drafting = job.drafting
 job.drafting = lambda *arguments: print("writing", flush=True) or drafting(*arguments)
 main(sys.argv[1:])

@@ -20,8 +20,8 @@ import sparktopics
 from sparktopics.config.settings import Settings
 from sparktopics.corpus.blocks import Corpus
 from sparktopics.corpus.columns import columns_in_use
+from sparktopics.pipeline.inputs import Source, open_source
 from sparktopics.pipeline.preparing import prepared
-from sparktopics.pipeline.sources import Source, open_source
 from sparktopics.progress import Progress
 
 SPARKTOPICS = (sys.executable, "-m", "sparktopics")

@@ -20,11 +20,11 @@ from sparktopics.config.sources import validate
 from sparktopics.corpus.blocks import Block, Corpus
 from sparktopics.evaluation.agreement import Contingency
 from sparktopics.progress import Progress
-from sparktopics.stages.clusters.by_zones import mutual_action
-from sparktopics.stages.zones.cuts import Zones
-from sparktopics.stages.zones.gamma import Gamma, treat
+from sparktopics.stages.clusters.by_zones import mutual_action, treat
+from sparktopics.stages.zones.cuts import ZoneCuts
+from sparktopics.stages.zones.gamma import Gamma
 from sparktopics.topics.inference import InferredBatch
-from sparktopics.topics.kmeans import closest, k_means
+from sparktopics.topics.kmeans import euclidean_kmeans, nearest_by_distance
 from sparktopics.training.loop import train
 
 #: By name: a corpus, and the classes of it that make the set.
@@ -63,24 +63,25 @@ def compare_clusterings(spark: SparkSession, sets: Sets, output: Path) -> None:
 def _measure_treatments(corpus: Corpus, sample: Block, count: int, axes: Axes) -> dict[str, Any]:
     """Train `count` topics, plot their sorted alpha on `axes`, and cluster the gammas under each treatment."""
     topics = train(replace(corpus, classes=()), count, validate(_FULL_VARIATIONAL_EM), Progress()).topics
-    zones = Zones.of(topics.alpha)
+    cuts = ZoneCuts.find(topics.alpha)
     curve = np.sort(topics.alpha)
-    names = zones.names(curve)
+    names = cuts.names(curve)
     for zone in ("low", "middle", "high"):
         axes.plot(np.flatnonzero(names == zone), curve[names == zone], ".")
     axes.plot(np.polynomial.Polynomial.fit(range(count), curve, 3)(np.arange(count)), color="grey", linewidth=0.7)
     axes.set(title=f"K = {count}")
 
-    gamma = Gamma.by(zones, topics.alpha).above_low(InferredBatch.infer(sample.documents, corpus.vocabulary, topics))
+    inferred = InferredBatch.infer(sample.documents, corpus.vocabulary, topics)
+    gamma = Gamma.for_prior(topics.alpha, cuts).above_low(inferred)
     runs = {
         treatment: _k_means_runs(treat(gamma, treatment), sample.labels)
         for treatment in ("none", "row-range", "binary", "cap")
     }
     classes = len(corpus.classes)
-    runs["cap, mutual action"] = [mutual_action(gamma >= 1, clusters, classes)[1] for clusters in runs["cap"]]
+    runs["cap, mutual action"] = [mutual_action(gamma >= 1, clusters, classes).clusters for clusters in runs["cap"]]
     sizes = "/".join(str((names == zone).sum()) for zone in ("low", "middle", "high"))
     figures = {name: _macro_p(sample.labels, found) for name, found in runs.items()}
-    return {"K": count, "curve": zones.shape, "low/middle/high": sizes} | figures
+    return {"K": count, "curve": cuts.shape, "low/middle/high": sizes} | figures
 
 
 def _k_means_runs(points: NDArray[Any], classes: NDArray[Any]) -> list[NDArray[Any]]:
@@ -89,7 +90,7 @@ def _k_means_runs(points: NDArray[Any], classes: NDArray[Any]) -> list[NDArray[A
     starts = np.column_stack(
         [rng.choice(np.flatnonzero(classes == each), _K_MEANS_STARTS) for each in np.unique(classes)]
     )
-    return [closest(points, k_means(points, firsts))[0] for firsts in starts]
+    return [nearest_by_distance(points, euclidean_kmeans(points, firsts))[0] for firsts in starts]
 
 
 def _rotated(points: NDArray[Any]) -> NDArray[Any]:

@@ -64,10 +64,10 @@ def _dependencies(name: str, extras: Iterable[str] = ()) -> set[str]:
 def _link_package(name: str, site_packages: Path) -> None:
     """Put a package of this Python's into another environment, with the bytecode that has been written for it."""
     distribution = importlib.metadata.distribution(name)
-    files = {str(file) for file in distribution.files if file.parts[0] != ".."}  # not its commands
+    files = {str(file) for file in distribution.files or () if file.parts[0] != ".."}  # not its commands
     files |= {importlib.util.cache_from_source(file) for file in files if file.endswith(".py")}
     for file in files:
-        source = Path(distribution.locate_file(file))
+        source = Path(str(distribution.locate_file(file)))
         if source.exists():
             target = site_packages / file
             target.parent.mkdir(parents=True, exist_ok=True)
