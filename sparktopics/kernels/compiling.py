@@ -1,4 +1,4 @@
-"""How kernels are compiled, and where their machine code is kept."""
+"""The decorators that compile kernels with numba, and the folder in which their machine code is cached."""
 
 import hashlib
 import os
@@ -16,15 +16,17 @@ _OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "nogil": T
 
 
 def _cache_folder() -> Path | None:
-    """A writable folder for this exact source, or None, in which case each process compiles for itself."""
+    """Return a writable cache folder for this exact source. With None, each process compiles for itself."""
     sources = sorted(Path(__file__).parent.glob("*.py"))
     if not sources:  # imported from a zip
         return None
     # numba notices edits to a kernel's own file only, so the folder is named after all of them.
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
-    lasting = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("sparktopics")
-    executors = os.environ.get("SPARK_LOCAL_DIRS", "").partition(",")[0]  # shared by its workers, while it runs
-    for folder in (Path(parent, digest) for parent in (lasting, executors) if parent):
+    user_cache = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("sparktopics")
+    # An executor may have no home folder. Its workers share its scratch folder for as long as it runs.
+    executor_scratch = os.environ.get("SPARK_LOCAL_DIRS", "").partition(",")[0]
+    for parent in filter(None, (user_cache, executor_scratch)):
+        folder = Path(parent, digest)
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):
@@ -36,17 +38,18 @@ _CACHE_FOLDER = _cache_folder()
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. It runs on one thread and releases the GIL."""
+    """Compile `function`, at its first call, for Python to call. It runs on one thread and releases the GIL."""
     config: Any = numba.config
-    former, config.CACHE_DIR = config.CACHE_DIR, str(_CACHE_FOLDER or "")
+    previous_folder = config.CACHE_DIR  # a global setting, which other users of numba must find unchanged
+    config.CACHE_DIR = str(_CACHE_FOLDER or "")
     try:
         return cast(Function, numba.njit(cache=_CACHE_FOLDER is not None, **_OPTIONS)(function))
     finally:
-        config.CACHE_DIR = former
+        config.CACHE_DIR = previous_folder
 
 
 def helper(function: Function) -> Function:
-    """Compile a function that only kernels call.
+    """Compile `function` for kernels to call. Python cannot call the result.
 
     It cannot allocate, which spares it the atomic reference counts that numba puts around every array argument.
     """

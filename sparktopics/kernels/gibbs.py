@@ -1,6 +1,11 @@
-"""Collapsed Gibbs sampling (Griffiths and Steyvers, 2004). With a token taken out of the counts, it draws its topic by
+"""Collapsed Gibbs sampling (Griffiths and Steyvers, 2004), which `lda-gibbs` uses.
 
-p(k) ∝ (n[w, k] + beta) * (n[d, k] + alpha[k]) / (n[k] + W * beta)
+Every token is assigned to one topic. A sweep takes each token out of the counts in turn, and draws its topic again:
+
+    p(k) ∝ (n[w, k] + beta) * (n[d, k] + alpha[k]) / (n[k] + W * beta)
+
+n[w, k], n[d, k] and n[k] count the tokens in topic k: of the term, of the document, and of all. beta is the Dirichlet
+prior on a topic's terms. The code calls the right side a topic's weight, and its last two parts the topic's factor.
 """
 
 from typing import Any, NamedTuple
@@ -10,127 +15,180 @@ from numpy.typing import NDArray
 
 from sparktopics.kernels.compiling import helper, kernel
 from sparktopics.kernels.csr import CSR, Floats, Integers
-from sparktopics.kernels.rng import STRIDE, Keys, mixed, uniform
-from sparktopics.kernels.simd import WIDTH, load, prefetch, spread, store, total
+from sparktopics.kernels.rng import STRIDE, Keys, mix64, uniform
+from sparktopics.kernels.simd import WIDTH, load, prefetch, reduce_add, splat, store
 
 #: The topic of a token that has not been drawn yet, and is in no count.
 UNDRAWN = -1
+#: A term's counts are prefetched this many entries early. More hide a slower memory, but leave more of a document's
+#: first terms without a prefetch.
+_PREFETCH_DISTANCE = 2
 
-#: Each token's topic, in the order of its bag's entries.
+#: Each token's topic, in the order of the bags' entries. An entry with a count of n has n tokens in a row.
 Assignments = NDArray[np.int16]
 
 
 class GibbsParams(NamedTuple):
-    """What a round of sampling does."""
+    """How much sampling one round of training does.
+
+    Attributes:
+        number: The number of sweeps.
+        averaged: The statistics are the mean of this many of the last sweeps.
+    """
 
     number: int
-    averaged: int  # the last so many give the statistics
+    averaged: int
 
 
 class GibbsCounts(NamedTuple):
-    """The counts that tokens are drawn against. Sampling changes the first two."""
+    """The counts and priors from which topics are drawn. Sampling changes the counts in place.
 
-    by_term: Floats  # n[w, k], flat, with K padded to a multiple of WIDTH
-    by_topic: NDArray[np.float64]  # n[k] + W * beta
+    Attributes:
+        by_term: n[w, k] (W x K, flat), with each row padded with zeros to a multiple of `WIDTH`.
+        by_topic: n[k] + W * beta (K).
+        beta: The prior on a topic's terms.
+        alpha: The prior on a document's topics (K).
+    """
+
+    by_term: Floats
+    by_topic: NDArray[np.float64]
     beta: float
-    alpha: Floats  # K
+    alpha: Floats
 
 
 @helper
-def _other_topic(rest: Any, old: Any, counts: Floats, row: Any, beta: Any, factors: Floats, lanes: Floats) -> Any:
-    """The topic at which the weights add up to `rest`: first its lane, then its place there. `old` has no weight."""
-    lane, passed, before = 0, np.float32(0), np.float32(0)
+def _find_topic(target: Any, old: Any, by_term: Floats, row: Any, beta: Any, factors: Floats, lane_sums: Floats) -> Any:
+    """Return the topic at which the running sum of the weights passes `target`. The `old` topic has no weight.
+
+    Topic k lies in lane k % WIDTH. The search finds the lane by `lane_sums`, and then the topic within the lane.
+    """
+    lane = 0
+    running = before = np.float32(0)
     for i in range(WIDTH - 1):
-        passed += lanes[i]
-        lane, before = lane + (passed <= rest), passed if passed <= rest else before
+        running += lane_sums[i]
+        lane += running <= target
+        before = running if running <= target else before
     for k in range(np.uint64(lane), np.uint64(len(factors)), np.uint64(WIDTH)):
-        weight = (counts[np.uint64(row) + k] + beta) * factors[k]
+        weight = (by_term[np.uint64(row) + k] + beta) * factors[k]
         before += weight
-        if before > rest and weight > 0:
+        if before > target and weight > 0:
             return np.int64(k)
-    return max(old, 0)  # rounding has left a sliver
-
-
-@kernel
-def sweep(bags: CSR, keys: Keys, salt: int, assigned: Assignments, urn: GibbsCounts) -> None:
-    """Draw every token's topic again, with random numbers that follow from its document's key and `salt`."""
-    counts, totals, topics = urn.by_term, urn.by_topic, len(urn.alpha)
-    width, beta, token = -(-topics // WIDTH) * WIDTH, np.float32(urn.beta), 0
-    in_document, factors, lanes = np.zeros(topics), np.zeros(width, np.float32), np.zeros(WIDTH, np.float32)
-    for document in range(len(bags.indptr) - 1):
-        first, last, size = bags.indptr[document], bags.indptr[document + 1], 0
-        for entry in range(first, last):
-            size += int(bags.data[entry])
-        for k in range(topics):
-            in_document[k] = urn.alpha[k]
-        for ahead in range(token, token + size):
-            if assigned[ahead] != UNDRAWN:
-                in_document[assigned[ahead]] += 1
-        for k in range(topics):
-            factors[k] = in_document[k] / totals[k]
-
-        key = mixed(keys[document] ^ mixed(np.uint64(salt)))
-        for entry in range(first, last):
-            row, next_row = (
-                np.int64(bags.indices[entry]) * width,
-                np.int64(bags.indices[min(entry + 2, last - 1)]) * width,
-            )
-            for k in range(0, width, WIDTH):
-                prefetch(counts, next_row + k)
-            for _ in range(int(bags.data[entry])):
-                old, key, token = np.int64(assigned[token]), key + STRIDE, token + 1
-                weights = spread(0)
-                for k in range(0, width, WIDTH):
-                    weights += (load(counts, row + k) + spread(beta)) * load(factors, k)
-                # Most tokens stay, so nothing is written until one moves: its own topic's weight is put right here.
-                counted, staying, at = np.float32(0), np.float32(0), np.uint64(old * (old != UNDRAWN))
-                if old != UNDRAWN:
-                    count = counts[np.uint64(row) + at]
-                    counted = (count + beta) * factors[at]
-                    staying = (count - np.float32(1) + beta) * np.float32((in_document[at] - 1) / (totals[at] - 1))
-                rest = uniform(key) * (max(total(weights) - counted, np.float32(0)) + staying) - staying
-                if rest < 0:
-                    continue
-                store(lanes, 0, weights)
-                if old != UNDRAWN:
-                    lanes[at % np.uint64(WIDTH)] -= counted
-                    factors[at] = 0
-                new = np.uint64(_other_topic(rest, old, counts, row, beta, factors, lanes))
-                if old != UNDRAWN:
-                    _move(at, -1, row, counts, totals, in_document, factors)
-                _move(new, 1, row, counts, totals, in_document, factors)
-                assigned[token - 1] = new
+    return max(old, 0)  # rounding has left the sum just short of the target
 
 
 @helper
-def _move(
+def _add_tokens(
     k: np.uint64,
     tokens: int,
     row: Any,
-    counts: Floats,
-    totals: NDArray[np.float64],
+    by_term: Floats,
+    by_topic: NDArray[np.float64],
     in_document: NDArray[np.float64],
     factors: Floats,
 ) -> None:
-    counts[np.uint64(row) + k] += np.float32(tokens)
-    totals[k] += tokens
+    """Add `tokens`, 1 or -1, to topic k's three counts, and renew its factor. The term's counts start at `row`."""
+    by_term[np.uint64(row) + k] += np.float32(tokens)
+    by_topic[k] += tokens
     in_document[k] += tokens
-    factors[k] = in_document[k] / totals[k]
+    factors[k] = in_document[k] / by_topic[k]
+
+
+@kernel
+def sweep(bags: CSR, keys: Keys, salt: int, assigned: Assignments, counts: GibbsCounts) -> None:
+    """Draw every token's topic once, by the module's formula.
+
+    Args:
+        bags: Whole counts, D x W.
+        keys: The key of each document's random numbers (D).
+        salt: Mixed into the keys. Give each sweep another.
+        assigned: Each token's topic, or `UNDRAWN`. Changed in place.
+        counts: They must include the tokens that have a topic. Changed in place.
+    """
+    by_term, by_topic = counts.by_term, counts.by_topic
+    n_topics = len(counts.alpha)
+    width = -(-n_topics // WIDTH) * WIDTH  # K, rounded up to whole vectors
+    beta = np.float32(counts.beta)
+    in_document = np.zeros(n_topics)  # n[d, k] + alpha[k]
+    factors = np.zeros(width, np.float32)  # in_document / by_topic
+    lane_sums = np.zeros(WIDTH, np.float32)
+    token = 0
+    for document in range(len(bags.indptr) - 1):
+        first, last = bags.indptr[document], bags.indptr[document + 1]
+        length = 0
+        for entry in range(first, last):
+            length += int(bags.data[entry])
+        for k in range(n_topics):
+            in_document[k] = counts.alpha[k]
+        for ahead in range(token, token + length):
+            if assigned[ahead] != UNDRAWN:
+                in_document[assigned[ahead]] += 1
+        for k in range(n_topics):
+            factors[k] = in_document[k] / by_topic[k]
+
+        key = mix64(keys[document] ^ mix64(np.uint64(salt)))
+        for entry in range(first, last):
+            row = np.int64(bags.indices[entry]) * width
+            coming_row = np.int64(bags.indices[min(entry + _PREFETCH_DISTANCE, last - 1)]) * width
+            for k in range(0, width, WIDTH):
+                prefetch(by_term, coming_row + k)
+            for _ in range(int(bags.data[entry])):
+                old = np.int64(assigned[token])
+                key += STRIDE
+                token += 1
+                weights = splat(0)
+                for k in range(0, width, WIDTH):
+                    weights += (load(by_term, row + k) + splat(beta)) * load(factors, k)
+                # Most tokens stay, so the counts are not touched until one moves. Instead, the old topic's weight with
+                # the token still counted (`counted`) is replaced by its weight without it (`staying`).
+                counted = staying = np.float32(0)
+                at = np.uint64(old * (old != UNDRAWN))  # the old topic, or 0 if there is none
+                if old != UNDRAWN:
+                    count = by_term[np.uint64(row) + at]
+                    counted = (count + beta) * factors[at]
+                    staying = (count - np.float32(1) + beta) * np.float32((in_document[at] - 1) / (by_topic[at] - 1))
+                target = uniform(key) * (max(reduce_add(weights) - counted, np.float32(0)) + staying) - staying
+                if target < 0:  # the draw fell on the old topic
+                    continue
+                store(lane_sums, 0, weights)
+                if old != UNDRAWN:
+                    lane_sums[at % np.uint64(WIDTH)] -= counted
+                    factors[at] = 0
+                new = np.uint64(_find_topic(target, old, by_term, row, beta, factors, lane_sums))
+                if old != UNDRAWN:
+                    _add_tokens(at, -1, row, by_term, by_topic, in_document, factors)
+                _add_tokens(new, 1, row, by_term, by_topic, in_document, factors)
+                assigned[token - 1] = new
 
 
 @kernel
 def add_assignments(
-    bags: CSR, assigned: Assignments, alpha: Floats, units: int, won: Integers, draws: Integers
+    bags: CSR, assigned: Assignments, alpha: Floats, units: int, counts: Integers, table_counts: Integers
 ) -> None:
-    """Add `units` per token to `won` (W x K), and to `draws` (K) per expected table of the Chinese restaurant."""
-    in_document, tables, token = np.zeros(len(alpha)), np.zeros(len(alpha)), 0
+    """Add the state of the sampler to the statistics for the M-step.
+
+        counts[w, k] += units * n[w, k]
+        table_counts[k] += units * sum over d, and over i from 0 to n[d, k] - 1, of alpha[k] / (alpha[k] + i)
+
+    Args:
+        bags: Whole counts, D x W.
+        assigned: Each token's topic. None may be `UNDRAWN`.
+        alpha: The prior on a document's topics (K).
+        units: What one token, or one table, adds.
+        counts: W x K, changed in place.
+        table_counts: K, changed in place: the expected tables of the Chinese restaurant process, from which the M-step
+            learns alpha.
+    """
+    in_document = np.zeros(len(alpha))
+    tables = np.zeros(len(alpha))
+    token = 0
     for document in range(len(bags.indptr) - 1):
         for entry in range(bags.indptr[document], bags.indptr[document + 1]):
             for _ in range(int(bags.data[entry])):
-                k, token = np.uint16(assigned[token]), token + 1
-                won[np.uint32(bags.indices[entry]), k] += units
+                k = np.uint16(assigned[token])
+                token += 1
+                counts[np.uint32(bags.indices[entry]), k] += units
                 tables[k] += alpha[k] / (alpha[k] + in_document[k])
                 in_document[k] += 1
         for topic in range(len(alpha)):
-            draws[topic] += np.int64(tables[topic] * units + 0.5)
+            table_counts[topic] += np.int64(tables[topic] * units + 0.5)
             in_document[topic] = tables[topic] = 0

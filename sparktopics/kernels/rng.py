@@ -1,4 +1,8 @@
-"""Random numbers that follow from a key, so that a retried task draws the same ones."""
+"""Hashes and random numbers that depend only on a 64-bit key, so that a retried task draws the same ones.
+
+The generator is SplitMix64. It has no hidden state: the stream of a key is `mix64(key + STRIDE)`,
+`mix64(key + 2 * STRIDE)` and so on.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,14 +10,15 @@ from numpy.typing import NDArray
 from sparktopics.kernels.compiling import helper, kernel
 from sparktopics.kernels.csr import CSR, Floats
 
-#: A key's stream is mixed(key + STRIDE), mixed(key + 2 * STRIDE) and so on, as in SplitMix64.
+#: SplitMix64's increment: 2**64 divided by the golden ratio. It is odd, so it also serves as a multiplier in hashes.
 STRIDE = np.uint64(0x9E3779B97F4A7C15)
 
 Keys = NDArray[np.uint64]
 
 
 @helper
-def mixed(key: np.uint64) -> np.uint64:
+def mix64(key: np.uint64) -> np.uint64:
+    """Scramble `key` with SplitMix64's finaliser, so that every bit of the result depends on every bit of it."""
     key = (key ^ (key >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     key = (key ^ (key >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return key ^ (key >> np.uint64(31))
@@ -21,26 +26,36 @@ def mixed(key: np.uint64) -> np.uint64:
 
 @helper
 def uniform(key: np.uint64) -> np.float32:
-    """From 0 to below 1."""
-    return np.float32(np.int32(mixed(key) >> np.uint64(40))) * np.float32(2.0**-24)
+    """Return the random number of `key`, from 0 to below 1: the top 24 bits of `mix64(key)`, over 2**24."""
+    return np.float32(np.int32(mix64(key) >> np.uint64(40))) * np.float32(2.0**-24)
 
 
 @kernel
 def content_keys(bags: CSR) -> Keys:
-    """A hash of each document's content."""
+    """Return a hash (D) of the terms and counts of each document in `bags` (D x W). Equal bags have equal keys."""
     keys = np.zeros(len(bags.indptr) - 1, np.uint64)
     for row in range(len(keys)):
         for entry in range(bags.indptr[row], bags.indptr[row + 1]):
-            keys[row] = mixed(mixed(keys[row] + np.uint64(bags.indices[entry]) + STRIDE) + np.uint64(bags.data[entry]))
+            keys[row] = mix64(mix64(keys[row] + np.uint64(bags.indices[entry]) + STRIDE) + np.uint64(bags.data[entry]))
     return keys
 
 
 @kernel
 def split_in_half(bags: CSR, seed: int) -> Floats:
-    """How many of each entry's tokens win the toss of a coin. The key is the document's content, not its place."""
+    """Toss a coin for every token, to split each document into two random halves.
+
+    The tosses depend on a document's content, not its position, so it splits alike in any partition.
+
+    Args:
+        bags: Whole counts, D x W.
+        seed: Chooses the tosses.
+
+    Returns:
+        For each entry of `bags`, its tokens in the first half: a draw from Binomial(n[d, w], 1/2).
+    """
     heads = np.zeros(len(bags.data), np.float32)
     for document, content in enumerate(content_keys(bags)):
-        key = content ^ mixed(np.uint64(seed))
+        key = content ^ mix64(np.uint64(seed))
         for entry in range(bags.indptr[document], bags.indptr[document + 1]):
             for _ in range(int(bags.data[entry])):
                 key += STRIDE

@@ -1,4 +1,10 @@
-"""Cuts UTF-8 texts into pieces and numbers the distinct ones, so that Python sees each piece once."""
+"""Splitting UTF-8 texts into pieces, and numbering the distinct ones, so that Python sees each piece only once.
+
+A piece is a run of bytes between separators, such as ASCII spaces and punctuation. It is usually one word, but in a
+script without spaces it may be a paragraph. A word that is hyphenated across lines is one piece.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,13 +15,49 @@ from sparktopics.kernels.csr import Integers
 Bytes = NDArray[np.uint8]
 
 _SPACE, _TAB, _HYPHEN, _RETURN, _NEWLINE = b" \t-\r\n"
+_FNV_OFFSET_BASIS = np.uint64(0xCBF29CE484222325)
+_FNV_PRIME = np.uint64(0x100000001B3)
+
+
+class Pieces(NamedTuple):
+    """The pieces of D texts.
+
+    Attributes:
+        indptr: Where each text's pieces start in `numbers`, and where the last text's end (D + 1).
+        numbers: Each piece's index among the distinct ones.
+        distinct: The distinct pieces in order of first appearance, each followed by a space.
+    """
+
+    indptr: Integers
+    numbers: NDArray[np.int32]
+    distinct: Bytes
+
+
+def split_pieces(text: Bytes, offsets: Integers, byte_map: Bytes) -> Pieces:
+    """Split texts into pieces.
+
+    Args:
+        text: The bytes of D texts, end to end.
+        offsets: D + 1 positions. Text d is text[offsets[d] : offsets[d + 1]].
+        byte_map: For each of the 256 bytes, what it becomes in a piece, such as its lower case; or 0 for a separator.
+
+    Returns:
+        Every text's pieces.
+    """
+    # Distinct pieces grow about as the root of the text, and a small table stays in the CPU's cache.
+    table_size = 32 << (int(offsets[-1] - offsets[0]).bit_length() // 2)
+    while True:
+        is_done, pieces = _try_split(text, offsets, byte_map, table_size)
+        if is_done:
+            return pieces
+        table_size *= 4
 
 
 @helper
-def _past_line_break(text: Bytes, at: int, end: int) -> int:
-    """Where a word goes on if it is hyphenated across lines at `at`; otherwise `at`."""
+def _skip_hyphenation(text: Bytes, at: int, end: int) -> int:
+    """Return where a word goes on if it is hyphenated across lines at position `at`; otherwise `at`."""
     after = at + (text[at] == _HYPHEN)
-    if after == at and not (at >= 2 and text[at - 2] == 0xC2 and text[at - 1] == 0xAD):  # a soft hyphen
+    if after == at and not (at >= 2 and text[at - 2] == 0xC2 and text[at - 1] == 0xAD):  # nor after a soft hyphen
         return at
     after += after < end and text[after] == _RETURN
     if after == end or text[after] != _NEWLINE:
@@ -26,63 +68,60 @@ def _past_line_break(text: Bytes, at: int, end: int) -> int:
     return after
 
 
-def split(text: Bytes, offsets: Integers, spelling: Bytes) -> tuple[Integers, NDArray[np.int32], Bytes]:
-    """Split text[offsets[d]:offsets[d + 1]] at the bytes that `spelling` maps to 0, and respell the others.
-
-    Returns where each text's pieces start, each piece's number, and the distinct pieces, each followed by a space.
-    """
-    size = 32 << (int(offsets[-1] - offsets[0]).bit_length() // 2)
-    while True:  # distinct pieces grow about as the root of the text, and a small table stays in the CPU's cache
-        is_done, starts, numbers, distinct = _split(text, offsets, spelling, size)
-        if is_done:
-            return starts, numbers, distinct
-        size *= 4
-
-
 @kernel
-def _split(
-    text: Bytes, offsets: Integers, spelling: Bytes, size: int
-) -> tuple[bool, Integers, NDArray[np.int32], Bytes]:
-    """Gives up when its hash table, whose `size` is a power of two, is half full."""
-    most = (offsets[-1] - offsets[0] + len(offsets)) // 2 + 1
-    starts, numbers = np.zeros(len(offsets), np.int64), np.empty(most, np.int32)
-    distinct, bounds = np.empty(offsets[-1] - offsets[0] + len(offsets), np.uint8), np.zeros(size, np.int64)
-    table = np.zeros(size, np.int32)  # open addressing; a piece's number plus one
-    pieces = known = 0
+def _try_split(text: Bytes, offsets: Integers, byte_map: Bytes, table_size: int) -> tuple[bool, Pieces]:
+    """Split as `split_pieces` does, with a hash table whose size is a power of two.
+
+    It gives up when the table is half full, and then returns False with unfinished pieces.
+    """
+    max_bytes = offsets[-1] - offsets[0] + len(offsets)
+    indptr = np.zeros(len(offsets), np.int64)
+    numbers = np.empty(max_bytes // 2 + 1, np.int32)
+    distinct = np.empty(max_bytes, np.uint8)
+    distinct_starts = np.zeros(table_size, np.int64)
+    table = np.zeros(table_size, np.int32)  # open addressing: a piece's number plus one, or 0 in an empty bucket
+    n_pieces = n_distinct = 0
     for d in range(len(offsets) - 1):
         at, end = offsets[d], offsets[d + 1]
         while at < end:
-            first = last = bounds[known]
-            code = np.uint64(0xCBF29CE484222325)  # FNV-1a
+            # Copy the next piece to the end of `distinct`, where it stays only if it is new, and hash it by FNV-1a.
+            first = last = distinct_starts[n_distinct]
+            code = _FNV_OFFSET_BASIS
             while at < end:
-                letter = spelling[text[np.uint64(at)]]
+                letter = byte_map[text[np.uint64(at)]]
                 if letter:
-                    distinct[np.uint64(last)], code = letter, (code ^ letter) * np.uint64(0x100000001B3)
-                    last, at = last + 1, at + 1
+                    distinct[np.uint64(last)] = letter
+                    code = (code ^ letter) * _FNV_PRIME
+                    last += 1
+                    at += 1
                     continue
-                may_break = text[at] == _HYPHEN or text[at] == _RETURN or text[at] == _NEWLINE
-                if not may_break or last == first or _past_line_break(text, at, end) == at:
+                may_be_hyphenation = text[at] == _HYPHEN or text[at] == _RETURN or text[at] == _NEWLINE
+                if not may_be_hyphenation or last == first or _skip_hyphenation(text, at, end) == at:
                     break
-                at = _past_line_break(text, at, end)
+                at = _skip_hyphenation(text, at, end)
             at += 1
             if last == first:
                 continue
-            place = np.int64(code >> np.uint64(24)) & (size - 1)
-            while table[place]:
-                other = bounds[table[place] - 1]
-                if bounds[table[place]] - other == last - first + 1:
+
+            # Probe until a bucket is empty or holds the same bytes.
+            bucket = np.int64(code >> np.uint64(24)) & (table_size - 1)
+            while table[bucket]:
+                other = distinct_starts[table[bucket] - 1]
+                if distinct_starts[table[bucket]] - other == last - first + 1:
                     differences = 0
                     for i in range(last - first):
                         differences |= distinct[np.uint64(other + i)] ^ distinct[np.uint64(first + i)]
                     if not differences:
                         break
-                place = (place + 1) & (size - 1)
-            if not table[place]:
-                known += 1
-                if 2 * known > size:
-                    return False, starts, numbers, distinct
-                distinct[last], bounds[known], table[place] = _SPACE, last + 1, known
-            numbers[pieces] = table[place] - 1
-            pieces += 1
-        starts[d + 1] = pieces
-    return True, starts, numbers[:pieces], distinct[: bounds[known]]
+                bucket = (bucket + 1) & (table_size - 1)
+            if not table[bucket]:
+                n_distinct += 1
+                if 2 * n_distinct > table_size:
+                    return False, Pieces(indptr, numbers, distinct)
+                distinct[last] = _SPACE
+                distinct_starts[n_distinct] = last + 1
+                table[bucket] = n_distinct
+            numbers[n_pieces] = table[bucket] - 1
+            n_pieces += 1
+        indptr[d + 1] = n_pieces
+    return True, Pieces(indptr, numbers[:n_pieces], distinct[: distinct_starts[n_distinct]])

@@ -1,4 +1,7 @@
-"""Keeping, for each term, the lowest keys of the texts that have it."""
+"""Collecting a term's witnesses: a few of the documents that contain it, which are chosen by their keys.
+
+Keeping the lowest keys gives the same witnesses however the documents are ordered or partitioned.
+"""
 
 from sparktopics.kernels.compiling import kernel
 from sparktopics.kernels.csr import CSR, Integers
@@ -6,15 +9,21 @@ from sparktopics.kernels.csr import CSR, Integers
 
 @kernel
 def add_witnesses(bags: CSR, keys: Integers, lowest: Integers) -> None:
-    """Enter each document's key (D) under its terms in `lowest` (W x N), whose rows stay distinct and ascending."""
+    """Update `lowest[w]` to the N lowest distinct values among itself and the keys of the documents that have term w.
+
+    Args:
+        bags: The documents, D x W.
+        keys: Each document's key (D).
+        lowest: W x N, changed in place. Each row ascends, and is padded with a value above every key.
+    """
     last = lowest.shape[1] - 1
     for row, key in enumerate(keys):
         for term in bags.indices[bags.indptr[row] : bags.indptr[row + 1]]:
             if key < lowest[term, last]:
-                place = 0
-                while lowest[term, place] < key:
-                    place += 1
-                if lowest[term, place] != key:
-                    for later in range(last, place, -1):
+                position = 0
+                while lowest[term, position] < key:
+                    position += 1
+                if lowest[term, position] != key:
+                    for later in range(last, position, -1):
                         lowest[term, later] = lowest[term, later - 1]
-                    lowest[term, place] = key
+                    lowest[term, position] = key

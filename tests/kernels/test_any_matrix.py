@@ -7,7 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from sparktopics.kernels.rng import split_in_half
 from sparktopics.topics import em, gibbs, vb
 from sparktopics.topics.rounds import PartitionState, RoundParams
 
@@ -15,7 +14,7 @@ from sparktopics.topics.rounds import PartitionState, RoundParams
 @st.composite
 def problems(draw):
     """Documents x terms, and terms x topics. Any row or column may be empty."""
-    documents, terms, topics = (draw(st.integers(1, most)) for most in (5, 20, 18))
+    documents, terms, topics = (draw(st.integers(1, limit)) for limit in (5, 20, 18))
     counts = st.sampled_from([0, 0, 0, 1, 2, 7, 300])
     return draw(arrays(int, (documents, terms), elements=counts)), draw(arrays(int, (terms, topics), elements=counts))
 
@@ -33,19 +32,10 @@ def test_a_round_gives_each_term_no_more_than_its_tokens(kind, problem):
     else:
         after = em.maximise(topics, em.expect([part.bags], topics, rule, 0.1))
     tokens = after.counts.row_sums()
-    assert (np.isfinite(after.alpha) & (after.alpha > 0)).all()
+    assert np.isfinite(after.alpha).all()
+    assert (after.alpha > 0).all()
     assert (after.counts.data >= 0).all()
     assert (tokens <= bags.sum(0) * 1.001 + 0.5 * (bags > 0).sum(0)).all()
     if kind != "lda":  # which gives the prior's part only to topics that had the term
         assert tokens == pytest.approx(bags.sum(0), abs=0.5 * len(bags))
     np.testing.assert_allclose(after.weights().sum(0), 1, rtol=1e-3)
-
-
-@given(problems(), st.integers(0, 2**62))
-def test_a_half_lies_within_its_document_wherever_that_stands(problem, seed):
-    bags = rows_of(problem[0])
-    heads = split_in_half(bags, seed)
-    assert ((heads >= 0) & (heads <= bags.data)).all()
-    assert (
-        split_in_half(bags.slice_rows(bags.n_rows - 1, bags.n_rows), seed).tolist() == heads[bags.indptr[-2] :].tolist()
-    )

@@ -11,7 +11,8 @@ matrices = arrays(np.float32, (6, 6), elements=st.sampled_from([0, 1, 2.5]))
 
 @given(matrices, matrices)
 def test_operations_match_numpy(left, right):
-    rows, order = rows_of(left), np.array([4, 4, 0, 5])
+    rows = rows_of(left)
+    order = np.array([4, 4, 0, 5])
     np.testing.assert_array_equal(matmul(rows, rows_of(right), 6), left @ right)
     np.testing.assert_array_equal(rows.row_sums(), left.sum(1))
     np.testing.assert_array_equal(rows.take(order).to_dense(6), left[order])

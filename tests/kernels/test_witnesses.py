@@ -10,7 +10,9 @@ from sparktopics.topics.witnesses import NOBODY, Witnesses
 @given(st.integers(0, 10_000), st.integers(1, 40))
 def test_each_term_keeps_the_lowest_distinct_keys_however_the_documents_are_split(seed, size):
     rng = np.random.default_rng(seed)
-    bags, keys, halves = rng.poisson(0.4, (size, 6)), rng.integers(0, 20, size), [Witnesses.none(6) for _ in "ab"]
+    bags = rng.poisson(0.4, (size, 6))
+    keys = rng.integers(0, 20, size)
+    halves = [Witnesses.none(6), Witnesses.none(6)]
     for first, half in enumerate(halves):
         add_witnesses(rows_of(bags[first::2]), keys[first::2].copy(), half.keys)
     expected = [([*np.unique(keys[uses > 0])] + [NOBODY] * 5)[:5] for uses in bags.T]
