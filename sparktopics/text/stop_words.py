@@ -1,4 +1,9 @@
-"""Function words, which say nothing of a subject. Nouns are never listed: "computer" and "system" are terms."""
+"""Each language's stop words: the function words, which say nothing of a subject and so make no term.
+
+A language has the list of the stopwordsiso package, corrected by `_ADDED` and `_REMOVED`, unless it has one in
+`_OWN_LISTS`. Nouns are never listed: "computer" and "system" are terms. Write words in lower case and, except in
+`_REMOVED`, as `fold_spelling` gives them.
+"""
 
 from functools import cache
 
@@ -42,8 +47,8 @@ _SERBIAN_IN_LATIN = str.maketrans(
     dict(zip("абвгдђежзијклмнопрстћуфхцчш", "abvgdđežzijklmnoprstćufhcčš", strict=True), љ="lj", њ="nj", џ="dž")
 )
 
-#: In place of stopwordsiso's lists.
-_OWN = {
+#: Whole lists, by language, which replace stopwordsiso's or stand in where it has none.
+_OWN_LISTS = {
     "en": _ENGLISH,
     "ru": _RUSSIAN,
     "sr": _SERBIAN + _SERBIAN.translate(_SERBIAN_IN_LATIN),
@@ -62,8 +67,8 @@ _OWN = {
         װי ווען װען וועט זי זיי זײ זיך זײַן זיין זענען זײַנען מיט מיר מען נאָך נאָר ניט נישט ער עס פֿאַר פֿון צו צום
     """,
 }
-#: Common ones that stopwordsiso's lists lack.
-_MISSING = {
+#: Common function words that stopwordsiso's lists lack.
+_ADDED = {
     "et": "ega ehk ikka juba ka kes kuid küll mille nagu need nende ning olla pärast siis tema veel või ainult",
     "eu": "baino ala behar da daiteke ditzake dela den diren duen edo izango nahi ondoren zuten",
     "hr": "može nakon ovaj ova ovo oko prema zbog između također gdje već još tko",
@@ -71,8 +76,8 @@ _MISSING = {
     "no": "på når så nå må være vår både",
     "uk": "а або в є ж же за зі має може на не ні при по після та то у це ця ці щоб ще якщо яка яке які його вже також",
 }
-#: Nouns that those lists hold, although they name subjects.
-_SUBJECTS = {
+#: Nouns that stopwordsiso's lists hold, although they name subjects.
+_REMOVED = {
     "ar": "اطار اعادة زيارة قوة للامم لقاء لوكالة عين عدد",
     "bg": "време глас екип живот месец новина смях юмрук",
     "cs": "clanek clanku clanky článek článku články design email práve strana tema téma tipy zpravy zprávy",
@@ -97,31 +102,34 @@ _SUBJECTS = {
     "sv": "beslut höger vänster rätt",
     "tr": "kaynak",
 }
+_DOT_ABOVE = "\u0307"
+_ARABIC_VOWEL_MARKS = "".join(map(chr, range(0x64B, 0x653)))
 #: Marks and variants of letters that lists and texts use or leave out at will.
-_FOLDS = str.maketrans("άέήίόύώϊϋΐΰς∆şţيكى", "αεηιουωιυιυσδșțیکی", "\u0307" + "".join(map(chr, range(0x64B, 0x653))))
+_FOLDS = str.maketrans("άέήίόύώϊϋΐΰς∆şţيكى", "αεηιουωιυιυσδșțیکی", _DOT_ABOVE + _ARABIC_VOWEL_MARKS)
 
 
-def folded(word: str) -> str:
-    """The spelling by which a word is looked up in a list."""
+def fold_spelling(word: str) -> str:
+    """Return the spelling by which `word` is looked up in a list: with no optional marks or variant letters."""
     return word if word.isascii() else word.translate(_FOLDS)
 
 
 @cache
-def stop_words_of(code: str) -> frozenset[str]:
-    if code in _OWN:
-        return frozenset(_OWN[code].split())
-    words = listed_words(code) | frozenset(_MISSING.get(code, "").split())
-    if code == "zh":
+def load_stop_words(code: str) -> frozenset[str]:
+    """Return the stop words of the language `code`. There are none if neither we nor stopwordsiso have a list."""
+    if code in _OWN_LISTS:
+        return frozenset(_OWN_LISTS[code].split())
+    words = stopwordsiso_words(code) | frozenset(_ADDED.get(code, "").split())
+    if code == "zh":  # its list also holds punctuation, ASCII and single characters, which make no Chinese term anyway
         return frozenset(word for word in words if len(word) > 1 and word.isalpha() and not word.isascii())
-    return words - {folded(word) for word in _SUBJECTS.get(code, "").split()}
+    return words - {fold_spelling(word) for word in _REMOVED.get(code, "").split()}
 
 
 @cache
-def listed_words(code: str) -> frozenset[str]:
-    """stopwordsiso's list, folded."""
+def stopwordsiso_words(code: str) -> frozenset[str]:
+    """Return stopwordsiso's list for the language `code`, in folded spelling, with no word added or removed."""
     import stopwordsiso  # loads every language's list, so not before it is needed
 
     words = stopwordsiso.stopwords(code)
     if code == "lt":  # it was saved as Windows-1257, and read as Latin-1
         words = {word.encode("latin-1", "replace").decode("cp1257", "replace") for word in words}
-    return frozenset(map(folded, words))
+    return frozenset(map(fold_spelling, words))

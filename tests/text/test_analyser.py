@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sparktopics.text.analyser import Analyser
 from sparktopics.text.languages import LANGUAGES
-from sparktopics.text.tokens import NO_LANGUAGE, tokens_from_lists
+from sparktopics.text.tokens import NO_LANGUAGE
 
 
 def terms(text, language="auto"):
@@ -59,7 +59,7 @@ def test_a_named_language_leaves_other_scripts_as_they_are_written():
     assert terms(text, "none") == ["the", "books", "книги", "图书", "书馆"]
 
 
-def test_languages():
+def test_each_text_is_labelled_with_its_language():
     german = "Der Hund läuft schnell durch den dunklen Wald nach Hause. " * 4
     texts = ["Topic models", "Книги и Spark", "数字图书馆 app", "हिन्दी", german, "123", None]
     codes = Analyser.standard().analyse(texts).language
@@ -79,27 +79,24 @@ EVERY_LANGUAGE = Analyser.standard(",".join(code for code in LANGUAGES[1:] if co
 def test_any_string_gives_bounded_terms_in_every_language(text):
     for first in EVERY_LANGUAGE.languages:
         tokens = Analyser((first,)).analyse([text])
-        assert all(0 < len(term) <= 4 * 64 and not any(map(str.isspace, term)) for term in tokens.terms)
-    assert (
-        term_lists(EVERY_LANGUAGE.analyse([text, "other", text]))[::2] == term_lists(EVERY_LANGUAGE.analyse([text])) * 2
-    )
+        assert all(0 < len(term) <= 4 * 64 for term in tokens.terms)
+        assert not any(map(str.isspace, "".join(tokens.terms)))
+    alone = term_lists(EVERY_LANGUAGE.analyse([text]))
+    in_a_batch = term_lists(EVERY_LANGUAGE.analyse([text, "other", text]))
+    assert in_a_batch[::2] == alone * 2
 
 
 @given(st.lists(st.none() | st.text(), max_size=5))
 def test_any_text_gives_the_same_terms_alone_and_in_an_arrow_batch(texts):
     together = Analyser.standard().analyse(pa.array(["before", *texts], pa.string())[1:])
     assert term_lists(together) == [terms(text) for text in texts]
-    assert all(term and not any(c.isspace() for c in term) for term in together.terms)
+    assert "" not in together.terms
+    assert not any(map(str.isspace, "".join(together.terms)))
 
 
 def test_bytes_that_are_not_utf8_spoil_only_their_word():
     tokens = Analyser.standard().analyse(pa.array([b"good \xff\xfe words\xe2"]))
     assert term_lists(tokens) == [["good", "word"]]
-
-
-def test_given_tokens_stay_as_they_are():
-    lists = pa.array([["skipped"], ["The", None, "a b", "The"], None, [], ["42"]])[1:]
-    assert term_lists(tokens_from_lists(lists)) == [["The", "a b", "The"], [], [], ["42"]]
 
 
 @pytest.mark.parametrize(

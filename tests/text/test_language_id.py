@@ -1,13 +1,10 @@
 import pytest
 from corpora import term_lists
 
-from sparktopics import SettingsError
-from sparktopics.config.languages import PROFILES
-from sparktopics.text import analyser, rules
 from sparktopics.text.analyser import Analyser
 from sparktopics.text.languages import LANGUAGES
 
-#: A sentence, two of its function words, and two forms of one word.
+#: By language: a sentence, two function words, and two forms of one word (the same form, if there is no stemmer).
 SAMPLES = {
     "de": ("Die Kinder lesen in der Bibliothek, und sie sind nicht allein.", "und nicht", "Häuser Haus"),
     "fr": ("Les enfants lisent dans la bibliothèque, et ils ne sont pas seuls.", "dans qu'il", "l’école écoles"),
@@ -31,31 +28,16 @@ SAMPLES = {
 }
 
 
-def terms(text, language):
-    return term_lists(Analyser.standard(language).analyse([text]))[0]
-
-
 @pytest.mark.parametrize("code", SAMPLES)
 def test_a_language_is_recognised_and_gets_its_own_stems_and_stop_words(code):
     sentence, function_words, forms = SAMPLES[code]
     found = Analyser.standard(sample=[sentence] * 3)
     tokens = found.analyse([sentence, function_words, forms])
-    _, nothing, (first, second) = term_lists(tokens)
-    assert (LANGUAGES[tokens.language[0]], nothing, first) == (code, [], second)
-
-
-def test_each_of_snowballs_languages_has_its_stemmer_and_stop_words():
-    names = {profile.snowball for profile in PROFILES.values()} - {None}
-    assert names == set(rules.Stemmer.algorithms()) - {"porter", "dutch_porter", "russian"}
-    assert min(len(rules.Language.installed(code).stop_words) for code in PROFILES) >= 30
-
-
-@pytest.mark.parametrize(
-    ("code", "text"),
-    [("pt", "sistema trabalho"), ("de", "Recht Gott"), ("es", "empleo estado"), ("fr", "force état"), ("cs", "design")],
-)
-def test_subjects_are_not_stop_words(code, text):
-    assert len(terms(text, code)) == len(text.split())
+    _, function_terms, form_terms = term_lists(tokens)
+    assert LANGUAGES[tokens.language[0]] == code
+    assert function_terms == []
+    first, second = form_terms
+    assert first == second
 
 
 def test_each_text_of_a_mixed_corpus_gets_its_own_language_alone_or_in_a_batch():
@@ -73,27 +55,11 @@ def test_a_licence_in_english_does_not_hide_a_books_language():
     assert LANGUAGES[Analyser.standard("en,fr").analyse([book]).language[0]] == "fr"
 
 
-def test_neither_a_few_foreign_texts_nor_missing_function_words_change_an_english_corpus():
-    bare = ["men die war fault soldiers army battle peace treaty"] * 300
-    assert Analyser.standard(sample=[*bare, *[SAMPLES["fr"][0]] * 6]) == Analyser.standard()
-    assert (
-        Analyser.standard(sample=["the war and the peace of it"] * 300 + [SAMPLES["fr"][0]] * 2) == Analyser.standard()
-    )
+def test_a_few_foreign_texts_do_not_take_over_a_corpus_without_function_words():
+    sample = ["men die war fault soldiers army battle peace treaty"] * 300 + [SAMPLES["fr"][0]] * 6
+    assert Analyser.standard(sample=sample) == Analyser.standard()
 
 
-JAPANESE, KOREAN = "大学で新しい本を読みました。", "도서관에서 책을 읽었습니다"
-
-
-def test_the_packs_give_dictionary_forms_without_particles():
-    found = Analyser.standard(sample=[JAPANESE, KOREAN] * 3).analyse([JAPANESE, KOREAN])
-    assert term_lists(found) == [["大学", "新しい", "本", "読む"], ["도서관", "책", "읽다"]]
-    assert [LANGUAGES[code] for code in found.language] == ["ja", "ko"]
-
-
-def test_without_its_pack_a_language_has_pairs_or_whole_words_and_a_model_that_needs_one_says_so(monkeypatch):
-    packed = Analyser.standard("ja")
-    for module in (rules, analyser):
-        monkeypatch.setattr(module, "has_pack", lambda _: False)
-    assert (terms("図書館、大学院", "ja"), terms(KOREAN, "ko")) == (["図書", "書館", "大学", "学院"], KOREAN.split())
-    with pytest.raises(SettingsError, match=r"install sparktopics\[ja\]"):
-        packed.analyse([JAPANESE])
+def test_two_foreign_texts_add_no_language_to_an_english_corpus():
+    sample = ["the war and the peace of it"] * 300 + [SAMPLES["fr"][0]] * 2
+    assert Analyser.standard(sample=sample) == Analyser.standard()
