@@ -9,7 +9,7 @@ To add a language:
 3. Only if splitting at spaces and stemming will not do, see `text/rules.py`: `_CLITICS` for what an apostrophe joins to
    a word, and `language_rules` for a segmenter or a lemmatiser. A script without spaces needs a segmenter.
 4. Add a sentence to `SAMPLES` in `tests/text/test_language_id.py` and the code to the table in `docs/text.md`. Then run
-   `scripts/settings_table.py`, which renews `docs/settings.md`.
+   `scripts/manual`, which renews `docs/settings.md`.
 
 Do not raise `RULES_VERSION` (in `text/analyser.py`) for a new language or for a change of stop words: a model stores
 its own languages and their stop words. Raise it if you change an existing language's scripts, stemmer or rules.
