@@ -20,9 +20,11 @@ Training, which the `training` package drives:
 
 - `initialisation`: the first topics, from a clustering of documents.
 - `warm_start`: the first topics of a refit, from the former model.
-- `algorithms`: what differs between PLSA and the kinds of LDA.
-- `em`, `vb`, `gibbs`: the steps of EM, of variational Bayes and of Gibbs sampling.
-- `rounds`: what one round of training takes and gives.
+- `interface`: what the EM loop and inference need from a kind of topic model.
+- `plsa`, `lda`, `vb`, `gibbs`: the four kinds; the last two are LDA by variational EM and by Gibbs sampling.
+- `algorithms`: those kinds, by the names that a user chooses them with.
+- `em`: the sparse E-step and the M-step that several of them share.
+- `rounds`: the documents and parameters that one round's E-step is given.
 - `duplicates`: emptying duplicate and tiny topics.
 - `metrics`: perplexity and coherence.
 
