@@ -1,4 +1,4 @@
-"""Corpora whose right answers are known."""
+"""Corpora whose right answers are known, and shortcuts from dense arrays to the package's types."""
 
 from contextlib import contextmanager
 
@@ -32,17 +32,21 @@ THEMES = {
     },
 }
 _JOINERS = {"en": " and the ", "ru": " и ", "zh": "的"}
+#: Texts with no term, by the id that `themed_documents` gives them.
 UNUSABLE = {"null": None, "blank": "", "spaces": " \n ", "digits": "12 345", "stop words": "the of and"}
+#: Boilerplate, as at the foot of an email.
 NOTICE = (
     " This message is confidential, legally privileged, and intended solely for its named recipient. Unauthorised"
     " copying, disclosure or distribution is strictly prohibited."
 )
+#: One word of a theme among words that no other document has.
 STRAY = "telescope glacier volcano tundra monsoon savanna delta fjord canyon geyser lagoon plateau atoll dune reef"
 
 
 def themed_documents(each=50, seed=0):
     """Six themes in three languages; documents with no usable text; one with unknown terms only; and a stray."""
-    rng, rows = np.random.default_rng(seed), []
+    rng = np.random.default_rng(seed)
+    rows = []
     for language, themes in THEMES.items():
         for theme in list(themes)[1:]:
             for number in range(each):
@@ -68,11 +72,15 @@ def invented_documents(themes, each, length=60):
         ranks = (300 ** rng.random(length)).astype(int) - 1
         return " ".join(words[ranks + 300 * np.where(rng.random(length) < 0.15, 6, theme)])
 
-    return [{"doc_id": f"{t}-{n}", "text": text(t, n), "theme": t} for t in themes for n in range(each)]
+    return [
+        {"doc_id": f"{theme}-{number}", "text": text(theme, number), "theme": theme}
+        for theme in themes
+        for number in range(each)
+    ]
 
 
 def planted(documents=1500, terms=400, topics=8, length=80, alpha=0.1, seed=0):
-    """Counts drawn from LDA itself, and its topics (K x W)."""
+    """Counts drawn from LDA itself (D x W), and its topics (K x W)."""
     rng = np.random.default_rng(seed)
     phi = rng.dirichlet(np.full(terms, 0.05), topics)
     theta = rng.dirichlet(np.broadcast_to(alpha, topics), documents)
@@ -87,22 +95,25 @@ def matched_distances(found, phi):
 
 
 def term_lists(tokens):
+    """Each document's terms, as strings."""
     terms = [tokens.terms[term] for term in tokens.term_of[tokens.words]]
     return [terms[first:last] for first, last in zip(tokens.indptr, tokens.indptr[1:], strict=False)]
 
 
 def rows_of(dense):
+    """A dense matrix as a float32 `CSR`."""
     return CSR.from_scipy(sparse.csr_array(np.asarray(dense, np.float32)))
 
 
 def topics_of(counts, alpha=0.1, kind="lda"):
-    """From dense counts, W x K."""
+    """`Topics` from dense counts, W x K."""
     counts = np.asarray(counts)
     alpha = np.broadcast_to(alpha, counts.shape[1]).astype(np.float32)
     return Topics(kind, rows_of(counts), alpha, smoothing_for(counts.sum(1) + 1))
 
 
 def reading_of(mixtures, vectors):
+    """An `InferredBatch` from dense mixtures (D x K) and term vectors (D x W)."""
     size = len(mixtures)
     documents = Documents(rows_of(vectors), np.ones(size, int), np.zeros(size, np.float32), np.zeros(size, np.int8))
     return InferredBatch(documents, rows_of(mixtures), rows_of(mixtures), rows_of(vectors))
@@ -110,11 +121,14 @@ def reading_of(mixtures, vectors):
 
 @contextmanager
 def corpus_of(spark, bags, partitions=2, labels=None):
-    size, names = len(bags), [str(term) for term in range(bags.shape[1])]
+    """A cached `Corpus` from dense counts, D x W. `labels` gives each document's class, counted from 0."""
+    size = len(bags)
+    names = [str(term) for term in range(bags.shape[1])]
     documents = Documents(rows_of(bags), bags.sum(1), np.zeros(size, np.float32), np.zeros(size, np.int8))
     parts = (np.arange(first, size, partitions) for first in range(partitions))
     whole = Block(documents, np.arange(size) / size, np.full(size, -1) if labels is None else labels)
-    blocks, classes = [whole.take(rows) for rows in parts], () if labels is None else tuple(map(str, np.unique(labels)))
+    blocks = [whole.take(rows) for rows in parts]
+    classes = () if labels is None else tuple(map(str, np.unique(labels)))
     vocabulary = Vocabulary(names, names, (bags > 0).sum(0), bags.sum(0) + 1, [], size)
     with cached(spark.sparkContext.parallelize(blocks, partitions)) as cache:
         yield Corpus(cache, vocabulary, size, np.count_nonzero(bags), int(bags.sum()), classes)

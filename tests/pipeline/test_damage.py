@@ -7,42 +7,38 @@ import sys
 from itertools import product
 from pathlib import Path
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from nights import FIRST, replayed, rows
+from nights import FIRST, copy_library, replayed, rows, run_records, write_export
 
 import sparktopics
 from sparktopics import LibraryError
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-SECOND = [*FIRST[2:], FIRST[0] | {"doc_id": "new"}]
+THIRD = [*FIRST[2:], FIRST[0] | {"doc_id": "new"}]
 
 
 @pytest.fixture(scope="module")
-def three_nights(first_night, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("nights")
-    shutil.copytree(str(first_night.root), folder / "library")
-    for documents in (FIRST[1:], SECOND):
-        pq.write_table(pa.Table.from_pylist(documents), folder / "export.parquet")
-        library = sparktopics.index(folder / "export.parquet", folder / "library")
-    return library
+def three_nights(second_night, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("third-night")
+    export = write_export(THIRD, folder / "export.parquet")
+    return sparktopics.index(export, copy_library(second_night, folder / "library"))
 
 
 @pytest.fixture
 def root(three_nights, tmp_path):
-    return shutil.copytree(str(three_nights.root), tmp_path / "library")
+    return copy_library(three_nights, tmp_path / "library")
 
 
 def largest_part(folder):
     return max(folder.glob("part-*"), key=lambda part: part.stat().st_size)
 
 
-def without_log(root):
+def delete_log(root):
     shutil.rmtree(root / "log")
 
 
-def numbers(root):
+def version_numbers(root):
     return [int(version[9:15]) for version in sparktopics.open_library(root).versions]
 
 
@@ -50,9 +46,12 @@ def numbers(root):
     ("content", "has_log"), [*product([None, "", "../elsewhere"], [True, False]), ("versions/000009-never", True)]
 )
 def test_a_lost_or_damaged_current_loses_nothing_and_is_repaired(three_nights, root, content, has_log):
-    (root / "CURRENT").unlink() if content is None else (root / "CURRENT").write_text(content)
+    if content is None:
+        (root / "CURRENT").unlink()
+    else:
+        (root / "CURRENT").write_text(content)
     if not has_log:
-        without_log(root)
+        delete_log(root)
     assert sparktopics.open_library(root).version == three_nights.version
     assert sparktopics.prune(root, 3) == []
     assert (root / "CURRENT").read_text() == f"{three_nights.version}\n"
@@ -61,12 +60,13 @@ def test_a_lost_or_damaged_current_loses_nothing_and_is_repaired(three_nights, r
 
 def test_the_night_after_current_went_back_goes_on_from_the_log(first_night, three_nights, root, night):
     (root / "CURRENT").write_text(first_night.version)
-    assert night(SECOND).version == three_nights.version
+    assert night(THIRD).version == three_nights.version
     assert (root / "CURRENT").read_text() == f"{three_nights.version}\n"
 
 
 def test_a_record_lists_every_file_with_its_size_and_rows(three_nights, root):
-    folder, record = root / three_nights.version, json.loads((root / "log/000003.json").read_text())
+    folder = root / three_nights.version
+    record = json.loads((root / "log/000003.json").read_text())
     found = (path for path in folder.rglob("*") if path.is_file() and path.name[0] not in "._")
     assert {each["path"]: (each["bytes"], each["rows"]) for each in record["files"]} == {
         str(path.relative_to(folder)): (
@@ -95,23 +95,24 @@ HARMS = {
 
 
 @pytest.mark.parametrize("harm", HARMS)
-def test_every_reader_refuses_a_damaged_table_by_name(run, three_nights, root, harm):
-    HARMS[harm](part := largest_part(root / three_nights.version / "documents"))
-    library, export = sparktopics.open_library(root), three_nights.root.parent.path / "export.parquet"
+def test_every_reader_refuses_a_damaged_table_by_name(run, three_nights, root, night, harm):
+    part = largest_part(root / three_nights.version / "documents")
+    HARMS[harm](part)
+    library = sparktopics.open_library(root)
     for read in (
-        *(
-            lambda reader=reader: reader("documents")
-            for reader in (library.table, library.parts, library.frame, library.uri)
-        ),
+        lambda: library.table("documents"),
+        lambda: library.parts("documents"),
+        lambda: library.frame("documents"),
+        lambda: library.uri("documents"),
         lambda: library.similar("new"),
-        lambda: sparktopics.index(export, root),
+        lambda: night(THIRD),
         lambda: sparktopics.prune(root, 1),
     ):
         with pytest.raises(LibraryError, match=f"documents is missing or damaged.*{part.name}"):
             read()
-    code, _, err = run("show", root)
-    assert code == 2
-    assert part.name in err
+    shown = run("show", root)
+    assert shown.code == 2
+    assert part.name in shown.err
 
 
 @pytest.mark.parametrize("harm", HARMS)
@@ -134,7 +135,7 @@ def test_rollback_mends_a_lost_part_with_a_feed_that_is_exact(three_nights, root
     assert rows(mended) == rows(three_nights.at(2))
     assert {row["doc_id"]: row["reason"] for row in mended.changes.to_pylist()} == {"0-1": "added", "new": "deleted"}
     assert replayed(three_nights, mended.changes.to_pylist(), mended) == rows(mended)
-    assert set(rows(night(SECOND))) == set(rows(three_nights))
+    assert set(rows(night(THIRD))) == set(rows(three_nights))
 
 
 def test_rollback_mends_a_lost_version_and_asks_for_a_reload(three_nights, root):
@@ -149,7 +150,7 @@ def test_rollback_mends_a_lost_version_and_asks_for_a_reload(three_nights, root)
 def test_a_forced_run_writes_a_damaged_version_again_with_its_ids(three_nights, root, night):
     for table in ("documents", "hierarchy"):
         largest_part(root / three_nights.version / table).unlink()
-    mended = night(SECOND, force=True)
+    mended = night(THIRD, force=True)
     assert mended.topics["topic_id"] == three_nights.topics["topic_id"]
     assert set(rows(mended)) == set(rows(three_nights))
     assert mended.manifest["feed_is_complete"] is False
@@ -159,9 +160,9 @@ def test_a_forced_run_writes_a_damaged_version_again_with_its_ids(three_nights, 
 def test_prune_keeps_what_lies_behind_a_missing_version(three_nights, root, has_log):
     shutil.rmtree(root / three_nights.versions[1])
     if not has_log:
-        without_log(root)
+        delete_log(root)
     assert sparktopics.prune(root, 2) == []
-    assert numbers(root) == [1, 3]
+    assert version_numbers(root) == [1, 3]
     with pytest.raises(LibraryError, match="a full reload is needed"):
         sparktopics.changes(root, 1)
     assert sparktopics.prune(root, 1) == three_nights.versions[:1]
@@ -174,7 +175,7 @@ def test_a_damaged_version_does_not_count_as_kept(three_nights, root):
 
 def test_prune_takes_the_drafts_of_dead_runs_only(root):
     dead = int(subprocess.check_output([sys.executable, "-c", "import os; print(os.getpid())"]))
-    running = json.loads(max((root / "runs").iterdir()).read_text()) | {"outcome": "running"}
+    running = run_records(root)[-1] | {"outcome": "running"}
     records = {
         "here": {},
         "elsewhere": {"host": "another", "process": dead},

@@ -42,15 +42,20 @@ def test_german_web_pages_with_a_stop_list_from_windows(spark, tmp_path):
     assert opened.model.place(["Komet und Teig", "Planeten"])["status"].to_pylist() == ["empty", "ok"]
 
 
-def test_a_book_among_abstracts_and_whole_partitions_of_nothing(spark, tmp_path, monkeypatch):
-    sky, food = (THEMES["en"][name] for name in ("sky", "food"))
+def test_a_book_among_abstracts_and_whole_partitions_of_nothing(spark, tmp_path):
+    sky, food = THEMES["en"]["sky"], THEMES["en"]["food"]
     book = " ".join(np.random.default_rng(0).choice(food.split(), 3_200_000))
     texts = [book, *(f"{theme} {n}" for n in range(8) for theme in (sky, food)), *list(UNUSABLE.values()) * 10]
     library = sparktopics.index(to_dataframe(spark, texts), tmp_path, topics=2, partitions=16)
     rows = library.documents.sort_by("doc_id").to_pylist()
-    assert (len(book) > 20e6, rows[0]["token_count"], rows[0]["topics"][0]["weight"] > 0.99) == (True, 3_200_000, True)
-    assert rows[0]["top_topic"] == rows[2]["top_topic"] != rows[1]["top_topic"]
-    assert {(row["status"], row["topics"]) for row in rows[17:]} == {("empty", None)}
+    book_row, sky_row, food_row = rows[:3]
+    assert len(book) > 20e6
+    assert book_row["token_count"] == 3_200_000
+    assert book_row["topics"][0]["weight"] > 0.99
+    assert book_row["top_topic"] == food_row["top_topic"]
+    assert book_row["top_topic"] != sky_row["top_topic"]
+    assert {row["status"] for row in rows[17:]} == {"empty"}
+    assert {row["topics"] for row in rows[17:]} == {None}
 
 
 def test_batches_of_books_are_cut_by_size():
@@ -94,4 +99,5 @@ def test_a_round_that_is_not_finite_publishes_nothing(themed_file, spark, tmp_pa
 def test_one_known_term_in_five_hundred_is_no_confident_guess(library):
     unknown = " ".join(row["text"] for row in invented_documents([0], each=1, length=499))
     (row,) = library.model.place([f"telescope {unknown}"]).to_pylist()
-    assert (row["known_share"], row["is_stray"]) == (pytest.approx(0.002), True)
+    assert row["known_share"] == pytest.approx(0.002)
+    assert row["is_stray"] is True

@@ -1,4 +1,4 @@
-"""Copies, notices, small languages and odd texts."""
+"""Copies, boilerplate, small languages and odd texts."""
 
 import base64
 
@@ -9,6 +9,7 @@ from corpora import NOTICE, invented_documents, themed_documents
 import sparktopics
 
 RUSSIAN = "Городской совет вчера решил построить новый мост через реку, и работы начнутся уже этой весной."
+#: Texts that are strays among English documents, by their reason.
 ODD = {
     "off_topic": ["Glaciers and volcanoes shape the tundra, while monsoon rains feed the savanna near a telescope."],
     "other_language": [
@@ -28,6 +29,7 @@ ODD = {
 
 
 def index(spark, rows, folder, **settings):
+    """The new library, and its documents by id."""
     frame = spark.createDataFrame([(row["doc_id"], row["text"]) for row in rows], "doc_id string, text string")
     library = sparktopics.index(frame, folder, **settings)
     return library, {row["doc_id"]: row for row in library.documents.to_pylist()}
@@ -45,7 +47,8 @@ def test_each_kind_of_stray_gets_its_reason_when_indexed_or_scored(spark, englis
         assert [rows[text]["stray_reason"] for text in texts] == [reason] * len(texts)
         assert library.model.place(texts)["stray_reason"].to_pylist() == [reason] * len(texts)
     unexplained = rows[ODD["off_topic"][0]]["unexplained_terms"]
-    assert (unexplained[:2], "telescope" in unexplained) == (["glaciers", "volcanoes"], False)
+    assert unexplained[:2] == ["glaciers", "volcanoes"]
+    assert "telescope" not in unexplained
     assert {rows[row["doc_id"]]["unexplained_terms"] for row in english} == {None}
 
 
@@ -57,21 +60,22 @@ def test_similar_strays_do_not_hide_in_a_topic_of_their_own(spark, tmp_path, cou
     assert np.median(strays) > np.quantile(ordinary, 0.98)
 
 
-def test_neither_a_thousand_copies_nor_a_notice_shape_the_model(spark, english, tmp_path):
-    noticed = [row | {"text": f"{row['text']} {NOTICE}"} if n % 3 == 0 else row for n, row in enumerate(english)]
+def test_neither_a_thousand_copies_nor_boilerplate_shape_the_model(spark, english, tmp_path):
+    with_boilerplate = [
+        row | {"text": f"{row['text']} {NOTICE}"} if n % 3 == 0 else row for n, row in enumerate(english)
+    ]
     copies = [english[1] | {"doc_id": f"copy-{number}"} for number in range(1000)]
-    library, rows = index(spark, noticed + copies, tmp_path, topics=2, clusters=2)
+    library, rows = index(spark, with_boilerplate + copies, tmp_path, topics=2, clusters=2)
     assert library.topics["prevalence"].to_pylist() == pytest.approx([0.5, 0.5], abs=0.04)
     assert "confidential" not in library.model.vocabulary.displays
     assert len({(row["theme"], rows[row["doc_id"]]["cluster"]) for row in english + copies}) == 2
     assert sorted(library.clusters["size"].to_pylist()) == [150, 1150]
-    assert library.model.place([noticed[0]["text"]])["topics"][0].as_py() == rows["sky-0"]["topics"]
+    assert library.model.place([with_boilerplate[0]["text"]])["topics"][0].as_py() == rows["sky-0"]["topics"]
     for cluster in library.clusters.to_pylist():
         typical = [rows[doc_id] for doc_id in cluster["typical_documents"]]
         assert len({row["content_hash"] for row in typical}) == 5
-        assert typical[0]["typicality"] == max(
-            r["typicality"] for r in rows.values() if r["cluster"] == cluster["cluster"]
-        )
+        members = [row for row in rows.values() if row["cluster"] == cluster["cluster"]]
+        assert typical[0]["typicality"] == max(row["typicality"] for row in members)
 
 
 def test_small_languages_get_subjects_of_their_own_and_no_more_flags(spark, tmp_path):

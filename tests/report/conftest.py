@@ -9,7 +9,8 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (path := shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")):
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not path:
         pytest.skip("needs Chromium on the PATH")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
@@ -17,8 +18,9 @@ def browser():
 
 @pytest.fixture
 def opened(browser):
-    """Opens a report. The test fails on any console message, error, dialog or request."""
-    context, trouble = browser.new_context(offline=True), []
+    """A function that opens a report. The test fails on any console message, error, dialog or request."""
+    context = browser.new_context(offline=True)
+    trouble = []
 
     def open_report(path, width=1366):
         page = context.new_page()

@@ -1,21 +1,21 @@
-"""The command line, run within the tests' own session."""
-
-import io
-import json
-import shutil
+"""The commands `index`, `score` and `show`, run within the tests' own Spark session."""
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from rich.console import Console
+from nights import copy_library, run_records
 
 import sparktopics
-from sparktopics.progress import Round
-from sparktopics.report.live import reporting
 
 
 def contents(folder):
+    """Every file's bytes, except for the records of runs, which a refused run adds to."""
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file() and path.parent.name != "runs"}
+
+
+@pytest.fixture
+def root(library, tmp_path):
+    return copy_library(library, tmp_path / "lib")
 
 
 def test_flags_beat_set_which_beats_the_file_and_corpus_text_stays_text(run, tmp_path):
@@ -23,31 +23,32 @@ def test_flags_beat_set_which_beats_the_file_and_corpus_text_stays_text(run, tmp
     pq.write_table(pa.table({"doc_id": [1, 2], "words": [hostile, hostile]}), tmp_path / "a.parquet")
     (tmp_path / "a.toml").write_text("topics = 9\nseed = 9\nclusters = 1\ntokens_column = 'words'")
     options = ["--config", tmp_path / "a.toml", "--set", "topics=8", "--set", "seed=8", "--topics", 1]
-    code, out, err = run("index", tmp_path / "a.parquet", "--library", tmp_path / "lib", *options)
+    indexed = run("index", tmp_path / "a.parquet", "--library", tmp_path / "lib", *options)
     manifest = sparktopics.open_library(tmp_path / "lib").manifest
-    assert (code, out.startswith("Published")) == (0, True)
+    assert indexed.code == 0
+    assert indexed.out.startswith("Published")
     assert manifest["settings"].items() >= {"topics": 1, "seed": 8, "clusters": 1}.items()
-    assert err.count("INFO round ") == len(manifest["history"])
-    code, out, _ = run("show", tmp_path / "lib")
-    assert r"\x1b[2J [bold]x[/]" in out
-    assert "\x1b" not in out
+    assert indexed.err.count("INFO round ") == len(manifest["history"])
+    shown = run("show", tmp_path / "lib").out
+    assert r"\x1b[2J [bold]x[/]" in shown
+    assert "\x1b" not in shown
 
 
-def test_score_writes_the_documents_columns_and_leaves_the_library(run, library, tmp_path):
+def test_score_writes_the_documents_columns_and_leaves_the_library(run, library, root, tmp_path):
     pq.write_table(pa.table({"id": [7], "body": ["Comets and telescopes"]}), tmp_path / "new.parquet")
-    root = shutil.copytree(str(library.root), tmp_path / "lib")
     before = contents(root)
     arguments = ["score", tmp_path / "new.parquet", "--library", root, "--id-column", "id", "--text-column", "body"]
-    assert run(*arguments, "--output", tmp_path / "out")[0] == 0
+    assert run(*arguments, "--output", tmp_path / "out").code == 0
     scored = pq.read_table(tmp_path / "out")
     assert scored.column_names == library.documents.column_names
     assert "comet" in library.topics["top_terms"][scored["top_topic"][0].as_py()].as_py()
-    assert [run(*arguments, "--output", taken)[0] for taken in (tmp_path / "out", root / "out")] == [2, 2]
+    assert run(*arguments, "--output", tmp_path / "out").code == 2  # it exists now
+    assert run(*arguments, "--output", root / "out").code == 2
     assert contents(root) == before
 
 
 @pytest.mark.parametrize(
-    ("columns", "options", "message"),
+    ("content", "options", "message"),
     [
         (None, [], "does not exist"),
         ("id,text\n", [], "is CSV, not Parquet"),
@@ -62,55 +63,48 @@ def test_score_writes_the_documents_columns_and_leaves_the_library(run, library,
         (None, ["--topics", "-3"], "topics cannot be '-3'"),
         (None, ["--set", "topix=3"], "Did you mean topics?"),
         (None, ["--config", "absent.toml"], "absent.toml cannot be read"),
-        (None, ["--topix", "3"], "No such option"),
     ],
 )
-def test_bad_input_exits_2_and_changes_nothing(run, library, tmp_path, columns, options, message):
-    root, path = shutil.copytree(str(library.root), tmp_path / "lib"), tmp_path / "input.parquet"
-    if isinstance(columns, str):
-        path.write_text(columns)
-    elif columns:
-        pq.write_table(pa.table(columns), path)
+def test_bad_input_exits_2_is_recorded_and_changes_nothing(run, root, tmp_path, content, options, message):
+    path = tmp_path / "input.parquet"
+    if isinstance(content, str):
+        path.write_text(content)
+    elif content:
+        pq.write_table(pa.table(content), path)
     before = contents(root)
-    code, _, err = run("index", path, "--library", root, "--force", *options)
-    assert code == 2
-    assert message in err
+    refused = run("index", path, "--library", root, "--force", *options)
+    assert refused.code == 2
+    assert message in refused.err
     assert contents(root) == before
-    if "--topix" not in options:  # which cannot be told from a command that names no library
-        newest = json.loads(max((root / "runs").iterdir()).read_text())
-        assert newest["outcome"] == "failed"
-        assert message in newest["message"]
+    (record,) = (record for record in run_records(root) if record["outcome"] != "published")
+    assert record["outcome"] == "failed"
+    assert message in record["message"]
+
+
+def test_an_unknown_option_exits_2_and_changes_nothing(run, root, tmp_path):
+    """It is not recorded, since a command that cannot be parsed names no library."""
+    before = contents(root)
+    refused = run("index", tmp_path / "input.parquet", "--library", root, "--force", "--topix", 3)
+    assert refused.code == 2
+    assert "No such option" in refused.err
+    assert contents(root) == before
 
 
 def test_damage_inside_a_file_is_named(run, themed_file, tmp_path):
     data = bytearray(themed_file.read_bytes())
     data[4:3000] = bytes(2996)
     (tmp_path / "hurt.parquet").write_bytes(data)
-    code, _, err = run("index", tmp_path / "hurt.parquet", "--library", tmp_path / "lib")
-    assert (code, "hurt.parquet cannot be read" in err) == (2, True)
+    refused = run("index", tmp_path / "hurt.parquet", "--library", tmp_path / "lib")
+    assert refused.code == 2
+    assert "hurt.parquet cannot be read" in refused.err
     assert not (tmp_path / "lib").exists()
 
 
 def test_a_folder_that_is_not_a_library_is_left_alone(run, themed_file, tmp_path):
     (tmp_path / "thesis.txt").write_text("mine")
     for target in (tmp_path, tmp_path / "thesis.txt"):
-        code, _, err = run("index", themed_file, "--library", target)
-        assert (code, "neither empty nor a library" in err) == (2, True)
-    assert run("show", tmp_path)[0] == 2
+        refused = run("index", themed_file, "--library", target)
+        assert refused.code == 2
+        assert "neither empty nor a library" in refused.err
+    assert run("show", tmp_path).code == 2
     assert contents(tmp_path) == {tmp_path / "thesis.txt": b"mine"}
-
-
-def test_log_lines_cannot_steer_the_terminal():
-    with reporting(Console(file=(output := io.StringIO())), 1) as progress:
-        progress.warn("the terms \x1b]0;x\x07 [red]")
-    assert output.getvalue().endswith(r"the terms \x1b]0;x\x07 [red]" + "\n")
-
-
-def test_a_terminal_gets_a_bar_in_place_of_log_lines():
-    console = Console(file=io.StringIO(), force_terminal=True, force_interactive=True, _environ={})
-    with reporting(console, stages=2) as progress, progress.stage("train"):
-        progress.finished_round(Round(3, 100, 1234.5, 0.1))
-    shown = console.file.getvalue()
-    assert "round 3, perplexity 1234" in shown
-    assert "━" in shown
-    assert "INFO" not in shown
