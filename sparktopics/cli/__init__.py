@@ -1,4 +1,8 @@
-"""The command line. Commands import Spark themselves, so that `--help`, `show` and a mistyped setting are quick."""
+"""The command line. The commands are in `indexing`, `evaluation` and `history`, and what they share is in `options`.
+
+A command's docstring is its `--help` text. Commands import Spark only once they need it, so that `--help`, `show` and a
+mistyped setting are quick.
+"""
 
 import logging
 import signal
@@ -12,13 +16,27 @@ import typer
 from rich.text import Text
 
 from sparktopics.cli import evaluation, history, indexing
-from sparktopics.cli.options import error_console, other_settings
+from sparktopics.cli.options import describe_settings_without_flags, error_console
 from sparktopics.errors import SparkTopicsError
 from sparktopics.report import terminal
 from sparktopics.version import VERSION
 
 #: With no handler on the root logger, py4j prints a stack trace for every call to a JVM that has died.
-_SILENCE = logging.NullHandler()
+_NULL_HANDLER = logging.NullHandler()
+#: In the order of `--help`.
+_COMMANDS = (
+    indexing.index,
+    indexing.score,
+    indexing.demo,
+    indexing.show,
+    evaluation.evaluate,
+    evaluation.tune,
+    history.changes,
+    history.versions,
+    history.rollback,
+    history.prune,
+    history.label,
+)
 
 app = typer.Typer(
     help="Topics, strays, clusters and a hierarchy for a Parquet corpus, on Spark.",
@@ -27,11 +45,9 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (
-    *(indexing.index, indexing.score, indexing.demo, indexing.show, evaluation.evaluate, evaluation.tune),
-    *(history.changes, history.versions, history.rollback, history.prune, history.label),
-):
-    app.command(epilog=other_settings() if command is indexing.index else None)(command)
+for command in _COMMANDS:
+    epilog = describe_settings_without_flags() if command is indexing.index else None
+    app.command(epilog=epilog)(command)
 
 
 def _print_version(is_wanted: bool) -> None:
@@ -41,34 +57,40 @@ def _print_version(is_wanted: bool) -> None:
 
 
 @app.callback()
-def _options(
+def _global_options(
     version: Annotated[bool, typer.Option("--version", help="Print the release.", callback=_print_version)] = False,
 ) -> None:
-    pass
+    """Declare the options that come before a command. Their callbacks do the work."""
 
 
 @contextmanager
-def _terminated_as_interrupted() -> Iterator[None]:
-    """A scheduler's SIGTERM ends a run as Ctrl-C does, so that it removes its draft and records its end."""
-    if threading.current_thread() is not threading.main_thread():
+def _sigterm_as_interrupt() -> Iterator[None]:
+    """Make a scheduler's SIGTERM end a run as Ctrl-C does, so that it removes its draft and records its end."""
+    if threading.current_thread() is not threading.main_thread():  # only that one may set handlers
         yield
         return
 
     def interrupt(*arguments: Any) -> None:
         handler = signal.getsignal(signal.SIGINT)  # Spark's own also cancels its jobs
-        (handler if callable(handler) else signal.default_int_handler)(*arguments)
+        if not callable(handler):
+            handler = signal.default_int_handler
+        handler(*arguments)
 
-    former = signal.signal(signal.SIGTERM, interrupt)
+    previous_handler = signal.signal(signal.SIGTERM, interrupt)
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, former)
+        signal.signal(signal.SIGTERM, previous_handler)
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    logging.getLogger().addHandler(_SILENCE)
+    """Run the command in `arguments`, or else in the process's own, and exit with its status.
+
+    A SparkTopicsError is printed as a message, with no stack trace, and gives its `exit_code`.
+    """
+    logging.getLogger().addHandler(_NULL_HANDLER)
     try:
-        with _terminated_as_interrupted():
+        with _sigterm_as_interrupt():
             app(arguments, prog_name="sparktopics")
     except SparkTopicsError as error:
         message = "\n".join(map(terminal.printable, str(error).split("\n")))

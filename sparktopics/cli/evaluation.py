@@ -1,4 +1,7 @@
-"""`evaluate` and `tune`."""
+"""The commands that measure quality: `evaluate` and `tune`.
+
+The parameters `labels`, `counts` and `models` are not named as their flags are, or they would be taken for settings.
+"""
 
 import json
 from typing import TYPE_CHECKING, Annotated
@@ -57,9 +60,10 @@ def evaluate(
 
     with startup.session_for_command(spark_settings) as spark:
         with reporting(error_console(), len(evaluating.STEPS)) as progress:
-            folder = evaluation_files.output_folder(spark, output, opened := open_library(library))
+            opened = open_library(library)
+            folder = evaluation_files.output_folder(spark, output, opened)
             result = evaluating.evaluate(spark, opened, truth, labels, parent_column, given, progress)
-        _present(result, evaluation_files.save(result, folder), as_json)
+        _print_result(result, evaluation_files.save(result, folder), as_json)
 
 
 def tune(
@@ -85,18 +89,20 @@ def tune(
     assignments: Assignments = None,
 ) -> None:
     """Compare models and numbers of topics on one matrix, and recommend one of each."""
-    grid = sources.candidates("model", models), sources.candidates("topics", counts)
+    model_names = sources.candidates("model", models)
+    topic_counts = sources.candidates("topics", counts)
     given, spark_settings = given_settings(context)
     from sparktopics.pipeline import evaluation_files, startup, tuning
 
     with startup.session_for_command(spark_settings) as spark:
         with reporting(error_console(), len(tuning.STEPS)) as progress:
             folder = evaluation_files.output_folder(spark, output)
-            result = tuning.tune(spark, inputs, *grid, seeds, given, progress)
-        _present(result, evaluation_files.save(result, folder), as_json)
+            result = tuning.tune(spark, inputs, model_names, topic_counts, seeds, given, progress)
+        _print_result(result, evaluation_files.save(result, folder), as_json)
 
 
-def _present(result: "Evaluation | Tuning", files: list[Location], as_json: bool) -> None:
+def _print_result(result: "Evaluation | Tuning", files: list[Location], as_json: bool) -> None:
+    """Print `result`, and say which `files` it was saved in."""
     from sparktopics.report import evaluation
 
     if as_json:

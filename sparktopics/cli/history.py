@@ -1,4 +1,4 @@
-"""`changes`, `versions`, `rollback`, `prune` and `label`."""
+"""The commands for a library's history and upkeep: `changes`, `versions`, `rollback`, `prune` and `label`."""
 
 import json
 from typing import Annotated
@@ -15,6 +15,7 @@ from sparktopics.cli.options import (
     error_console,
     located_library,
     only_spark_settings,
+    print_line,
 )
 from sparktopics.library import maintenance
 from sparktopics.library.reading import Library
@@ -36,8 +37,8 @@ def changes(
     from sparktopics.pipeline.changes import write_changes
 
     with startup.session_for_command(only_spark_settings(context)) as spark:
-        opened = write_changes(spark, library, since, output)
-        _say(f"Wrote the changes up to {opened.version}.")
+        current = write_changes(spark, library, since, output)
+        print_line(f"Wrote the changes up to {current.version}.")
 
 
 def versions(
@@ -47,9 +48,9 @@ def versions(
     with located_library(context, library) as root:
         kept = [Library(root, commit) for commit in kept_commits(root, current_commit(root))]
         if as_json:
-            print(json.dumps([each.summary() for each in kept]))
+            print(json.dumps([version.summary() for version in kept]))
         else:
-            Console().print(terminal.versions(kept))
+            Console().print(terminal.versions_table(kept))
 
 
 def rollback(
@@ -67,7 +68,8 @@ def rollback(
         reporting(error_console(), len(STEPS)) as progress,
         startup.session_for_command(only_spark_settings(context)) as spark,
     ):
-        _say(terminal.outcome(roll_back(spark, library, version, progress)))
+        published = roll_back(spark, library, version, progress)
+        print_line(terminal.describe_outcome(published))
 
 
 def prune(
@@ -78,7 +80,8 @@ def prune(
 ) -> None:
     """Delete old versions, and what runs that were killed left behind. Labels stay."""
     with located_library(context, library) as root:
-        _say(f"Deleted {', '.join(maintenance.prune(root, keep)) or 'nothing'}.")
+        deleted = maintenance.prune(root, keep)
+        print_line(f"Deleted {', '.join(deleted) or 'nothing'}.")
 
 
 def label(
@@ -91,8 +94,4 @@ def label(
     """Name a topic or a node. The name shows at once, and the next `index` publishes it."""
     with located_library(context, library) as root:
         maintenance.label(root, node_id, text)
-        _say(f"Saved the label of {node_id}. The next `index` publishes it.")
-
-
-def _say(message: str) -> None:
-    Console().print(terminal.plain(message), soft_wrap=True)
+        print_line(f"Saved the label of {node_id}. The next `index` publishes it.")

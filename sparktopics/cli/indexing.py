@@ -1,11 +1,11 @@
-"""`index`, `score`, `demo` and `show`."""
+"""The commands that build and use a library: `index`, `score`, `demo` and `show`."""
 
 import json
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import pyarrow.parquet as pq
 import typer
@@ -31,8 +31,8 @@ from sparktopics.cli.options import (
     TokensColumn,
     error_console,
     given_settings,
-    is_submitted,
     located_library,
+    print_line,
     setting,
 )
 from sparktopics.config.sources import FlatSettings
@@ -40,6 +40,7 @@ from sparktopics.errors import SparkTopicsError
 from sparktopics.library.reading import Library
 from sparktopics.report import terminal
 from sparktopics.report.live import reporting
+from sparktopics.spark.submit import is_submitted
 from sparktopics.storage.arrow import SCHEMES
 
 
@@ -74,19 +75,16 @@ def index(
 ) -> None:
     """Build the library, or bring it up to date. Settings that are not given are those of its last run."""
     try:
-        built = _index(inputs, library, lambda: given_settings(context))
+        built = _run_index(inputs, library, lambda: given_settings(context))
     except SparkTopicsError as error:
         if as_json:
             print(json.dumps({"outcome": error.outcome, "exit_code": error.exit_code, "message": str(error)}))
         raise
-    if not as_json:
-        Console().print(terminal.plain(terminal.outcome(built)), soft_wrap=True)
-        terminal.point_to_report(built, Console())
-    elif built.is_new:
-        print(json.dumps({"outcome": "published", "exit_code": 0} | built.summary()))
+    if as_json:
+        print(json.dumps(_outcome_json(built)))
     else:
-        standing = {name: built.summary()[name] for name in ("library", "version", "counts")}
-        print(json.dumps({"outcome": "unchanged", "exit_code": 0} | standing))
+        print_line(terminal.describe_outcome(built))
+        terminal.show_report_path(built, Console())
 
 
 def score(
@@ -119,19 +117,20 @@ def demo(library: LibraryOption = "demo-library") -> None:
     with tempfile.TemporaryDirectory() as folder:
         corpus = Path(folder, "documentation.parquet")
         pq.write_table(demo_corpus(), corpus)
-        built = _index([f"file://{corpus}"], library, lambda: ({}, {}))
+        built = _run_index([f"file://{corpus}"], library, read_settings=lambda: ({}, {}))
     terminal.show(built, Console())
 
 
 def show(context: typer.Context, library: LibraryArgument, assignments: Assignments = None) -> None:
     """Show a library's clusters, strays, topics with their zones, and tree. Needs no JVM where pyarrow can read."""
-    with located_library(context, library, own_schemes=SCHEMES) as root:
+    with located_library(context, library, schemes_without_spark=SCHEMES) as root:
         terminal.show(Library(root), Console())
 
 
-def _index(
+def _run_index(
     inputs: list[str], library: str, read_settings: Callable[[], tuple[FlatSettings, dict[str, str]]]
 ) -> Library:
+    """Start Spark and index `inputs`. The settings are read in here, so that a bad one is recorded as a failed run."""
     with ExitStack() as scope:
         with recorded_refusal(library):
             try:
@@ -146,4 +145,13 @@ def _index(
 
             progress = scope.enter_context(reporting(error_console(), len(indexing.STEPS)))
             spark = scope.enter_context(startup.session_for_command(spark_settings))
-        return indexing.build(spark, inputs, library, given, progress)
+        return indexing.build(spark, inputs, library, given, progress)  # which records its own failures
+
+
+def _outcome_json(library: Library) -> dict[str, Any]:
+    """What `index --json` prints after a run that succeeded."""
+    summary = library.summary()
+    if library.is_new:
+        return {"outcome": "published", "exit_code": 0} | summary
+    # The rest of the summary describes an earlier run.
+    return {"outcome": "unchanged", "exit_code": 0} | {name: summary[name] for name in ("library", "version", "counts")}

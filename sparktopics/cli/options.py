@@ -1,6 +1,9 @@
-"""The options that commands share, and the settings that they add up to."""
+"""The options that commands share, and turning them into settings.
 
-import os
+A command does not read the parameters that are settings: `given_settings` finds them by name in Typer's context. They
+are typed as text, and default to None, so that `config` validates them and a flag that is absent overrides nothing.
+"""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,12 +16,19 @@ from sparktopics.api import locate_library
 from sparktopics.config import settings, sources
 from sparktopics.config.sources import FlatSettings
 from sparktopics.errors import SettingsError
+from sparktopics.report import terminal
+from sparktopics.spark.submit import is_submitted
 from sparktopics.storage.location import Location, scheme_of
+
+#: The values of a flag that was not given.
+_ABSENT: tuple[object, ...] = (None, (), [], False)
 
 
 def setting(name: str, metavar: str) -> Any:
-    description, shown = settings.descriptions()[name], settings.default_of(name) or False
-    return typer.Option(help=f"{description[0].upper()}{description[1:]}.", metavar=metavar, show_default=shown)
+    """Return the Typer option for the setting `name`, with its description and default. `metavar` names its value."""
+    description = settings.descriptions()[name]
+    sentence = f"{description[0].upper()}{description[1:]}."
+    return typer.Option(help=sentence, metavar=metavar, show_default=settings.default_of(name) or False)
 
 
 Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help="Parquet files, or folders of them.")]
@@ -44,8 +54,8 @@ Assignments = Annotated[
 ]
 
 
-def other_settings() -> str:
-    """For --help: those that have no flag."""
+def describe_settings_without_flags() -> str:
+    """Return the end of `index --help`, which lists the settings in sections, as they have no flags."""
     lines = (
         f"{name} ({settings.default_of(name)}): {text}."
         for name, text in settings.descriptions().items()
@@ -55,29 +65,57 @@ def other_settings() -> str:
 
 
 def given_settings(context: typer.Context) -> tuple[FlatSettings, dict[str, str]]:
-    """Our settings and Spark's, from the flags, over --set, over the config file."""
+    """Gather the settings of the command in `context`. Flags beat `--set`, which beats the config file.
+
+    Returns:
+        Our settings, and Spark's.
+
+    Raises:
+        SettingsError: A setting is unknown or invalid, or the config file cannot be read.
+    """
     names = {*settings.descriptions(), *settings.RunOptions.model_fields, "master"}
-    flags = {
-        name: value for name, value in context.params.items() if name in names and value not in (None, (), [], False)
-    }
-    config = sources.read_config(Path(path)) if (path := context.params.get("config")) else {}
-    layers = config, sources.parse_assignments(context.params["assignments"] or ()), flags
-    given, spark_settings = sources.split_spark_settings(sources.overlay(*layers))
+    flags = {name: value for name, value in context.params.items() if name in names and value not in _ABSENT}
+    config_path = context.params.get("config")
+    config = sources.read_config(Path(config_path)) if config_path else {}
+    assignments = sources.parse_assignments(context.params["assignments"] or ())
+    given, spark_settings = sources.split_spark_settings(sources.overlay(config, assignments, flags))
     sources.validate(given)
     return given, spark_settings
 
 
-def error_console() -> Console:
-    return Console(stderr=True, highlight=False)
+def only_spark_settings(context: typer.Context) -> dict[str, str]:
+    """Return Spark's settings, for a command in `context` that takes no others. Raises SettingsError for any other."""
+    given, spark_settings = given_settings(context)
+    if given:
+        raise SettingsError(
+            f"{next(iter(given))} has no effect on {context.info_name}, which takes only Spark's settings."
+        )
+    return spark_settings
 
 
 @contextmanager
 def located_library(
-    context: typer.Context, library: str, own_schemes: tuple[str, ...] = ("file",)
+    context: typer.Context, library: str, schemes_without_spark: tuple[str, ...] = ("file",)
 ) -> Iterator[Location]:
-    """Spark starts only if it is given settings, or for a URI that has none of `own_schemes`."""
-    spark_settings, is_remote = only_spark_settings(context), scheme_of(library) not in (None, *own_schemes)
-    if not (is_remote or spark_settings or is_submitted()):
+    """Reach a library's folder, for a command that runs no Spark jobs.
+
+    A session lasts for the block only if the URI needs one, Spark's settings are given, or spark-submit started us.
+
+    Args:
+        context: The command's context, with any settings for Spark.
+        library: The library's path or URI.
+        schemes_without_spark: The schemes of URIs that this command can use with no session.
+
+    Yields:
+        The library's folder.
+
+    Raises:
+        SettingsError: A setting is not one of Spark's.
+        LibraryError: The folder cannot be reached.
+    """
+    spark_settings = only_spark_settings(context)
+    uri_needs_spark = scheme_of(library) not in (None, *schemes_without_spark)
+    if not (uri_needs_spark or spark_settings or is_submitted()):
         yield locate_library(library)
         return
     from sparktopics.pipeline import startup
@@ -86,15 +124,11 @@ def located_library(
         yield locate_library(library)
 
 
-def is_submitted() -> bool:
-    """Whether spark-submit has started the JVM."""
-    return "PYSPARK_GATEWAY_PORT" in os.environ
+def error_console() -> Console:
+    """Return a console on standard error, for progress and errors. Standard output is kept for results."""
+    return Console(stderr=True, highlight=False)
 
 
-def only_spark_settings(context: typer.Context) -> dict[str, str]:
-    given, spark_settings = given_settings(context)
-    if given:
-        raise SettingsError(
-            f"{next(iter(given))} has no effect on {context.info_name}, which takes only Spark's settings."
-        )
-    return spark_settings
+def print_line(message: str) -> None:
+    """Print `message` on standard output, with its control characters escaped and no line breaks added."""
+    Console().print(terminal.plain(message), soft_wrap=True)

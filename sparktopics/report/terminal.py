@@ -1,8 +1,9 @@
-"""A library in the terminal."""
+"""Showing a library in the terminal. Text from a corpus goes through `plain`, which disarms escapes and markup."""
 
 import heapq
 import unicodedata
 from collections import defaultdict
+from dataclasses import dataclass
 from typing import Any
 
 from rich import box
@@ -13,108 +14,162 @@ from rich.tree import Tree
 
 from sparktopics.library.reading import Library
 
-_STRAYS = 10
+
+@dataclass(frozen=True)
+class TerminalConstants:
+    """How much `show` prints."""
+
+    #: The strays to list. More reach down to weaker ones, and push the clusters off the screen.
+    max_strays: int = 10
+    #: The terms of each topic. More describe it better, but fold its line.
+    max_terms: int = 8
+
+
+TERMINAL = TerminalConstants()
+
 _ZONE_STYLES = {"low": "blue", "middle": "", "high": "yellow"}
+#: Unicode's controls, format characters, surrogates, and separators of lines and paragraphs.
+_UNPRINTABLE_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")
 
 
 def printable(text: str) -> str:
-    """Control characters as escapes, so that a corpus cannot steer the terminal."""
-    return "".join(ascii(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cf", "Cs", "Zl", "Zp") else c for c in text)
+    """Return `text` with its control characters written as escapes, so that a corpus cannot steer the terminal."""
+    return "".join(
+        ascii(character)[1:-1] if unicodedata.category(character) in _UNPRINTABLE_CATEGORIES else character
+        for character in text
+    )
 
 
 def plain(value: object, style: str = "") -> Text:
+    """Return `value` as printable text in the given `style`. Rich reads no markup in it."""
     return Text(printable(str(value)), style)
 
 
-def summary(library: Library) -> str:
-    counts, resolved = library.metadata.counts, library.metadata.resolved
-    unplaced = counts.documents - counts.ok
-    documents = f"{counts.documents:,} documents" + (f" ({unplaced:,} without usable text)" if unplaced else "")
-    found = f"{resolved.topics:,} topics, {resolved.clusters:,} clusters, {counts.strays:,} strays"
-    return f"{library.root / library.version}: {documents}, {counts.terms:,} terms, {found}"
+def new_table(title: str, *headings: str) -> Table:
+    """Return an empty table with this `title`. A column is aligned to the right if its heading starts with ">"."""
+    table = Table(title=title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD, show_edge=False)
+    for heading in headings:
+        table.add_column(heading.lstrip(">"), justify="right" if heading.startswith(">") else "left", overflow="fold")
+    return table
 
 
-def outcome(library: Library) -> str:
-    """Of the run that returned it."""
+def describe_outcome(library: Library) -> str:
+    """Say in one line what the run that returned `library` did: what it published, or that nothing had changed."""
     if not library.is_new:
-        return f"Nothing has changed since {summary(library)}"
-    return f"Published {summary(library)}" + (f"; {_changes(library)}" if library.metadata.parent else "")
+        return f"Nothing has changed since {_describe_version(library)}"
+    published = f"Published {_describe_version(library)}"
+    return f"{published}; {_describe_changes(library)}" if library.metadata.parent else published
 
 
-def _changes(library: Library) -> str:
-    counts = library.metadata.changes
-    return f"{sum(counts.values()) - counts['deleted']:,} upserts, {counts['deleted']:,} deletes" if counts else ""
-
-
-def versions(kept: list[Library]) -> Table:
-    table = table_of("Versions", "version", "created", ">documents", ">topics", "work", "changes", "why")
-    for each in kept:
-        facts, name = each.metadata, each.version.partition("/")[2] + (" (current)" if each is kept[-1] else "")
-        sizes = f"{facts.counts.documents:,}", f"{facts.resolved.topics:,}"
-        why = "; ".join(facts.reasons)
-        table.add_row(*map(plain, (name, facts.created, *sizes, facts.work, _changes(each), why)))
+def versions_table(versions: list[Library]) -> Table:
+    """Return a table with a line for each of a library's `versions`, of which the last is the current one."""
+    table = new_table("Versions", "version", "created", ">documents", ">topics", "work", "changes", "why")
+    for version in versions:
+        manifest = version.metadata
+        name = version.version.partition("/")[2]
+        cells = (
+            f"{name} (current)" if version is versions[-1] else name,
+            manifest.created,
+            f"{manifest.counts.documents:,}",
+            f"{manifest.resolved.topics:,}",
+            manifest.work,
+            _describe_changes(version),
+            "; ".join(manifest.reasons),
+        )
+        table.add_row(*map(plain, cells))
     return table
 
 
 def show(library: Library, console: Console) -> None:
-    console.print(plain(summary(library), "bold"), soft_wrap=True)
+    """Print the clusters, strongest strays, topics and hierarchy of `library` on `console`.
+
+    Raises:
+        LibraryError: The files of a table are not those that were published.
+    """
+    console.print(plain(_describe_version(library), "bold"), soft_wrap=True)
     topics = library.topics.to_pylist()
-    for view in (_clusters(library), _strays(library), _topics(topics), _tree(library, topics)):
+    for view in (_clusters_table(library), _strays_table(library), _topics_table(topics), _tree(library, topics)):
         console.print()
         console.print(view)
-    point_to_report(library, console)
+    show_report_path(library, console)
 
 
-def point_to_report(library: Library, console: Console) -> None:
+def show_report_path(library: Library, console: Console) -> None:
+    """Print the path of the report of `library` on `console`, if it has one."""
     if library.report:
         console.print(plain(f"Report: {library.report}"), soft_wrap=True)
 
 
-def table_of(title: str, *columns: str) -> Table:
-    table = Table(title=title, title_justify="left", title_style="bold", box=box.SIMPLE_HEAD, show_edge=False)
-    for column in columns:
-        table.add_column(column.lstrip(">"), justify="right" if column.startswith(">") else "left", overflow="fold")
-    return table
+def _describe_version(library: Library) -> str:
+    counts = library.metadata.counts
+    resolved = library.metadata.resolved
+    documents = f"{counts.documents:,} documents"
+    if unplaced := counts.documents - counts.ok:
+        documents += f" ({unplaced:,} without usable text)"
+    found = f"{resolved.topics:,} topics, {resolved.clusters:,} clusters, {counts.strays:,} strays"
+    return f"{library.root / library.version}: {documents}, {counts.terms:,} terms, {found}"
 
 
-def _topics(topics: list[dict[str, Any]]) -> Table:
-    table = table_of("Topics", ">id", ">share", "zone", "top terms")
+def _describe_changes(library: Library) -> str:
+    """The size of the version's change feed; "" if it has none."""
+    by_reason = library.metadata.changes
+    if not by_reason:
+        return ""
+    deletes = by_reason["deleted"]
+    return f"{sum(by_reason.values()) - deletes:,} upserts, {deletes:,} deletes"
+
+
+def _topics_table(topics: list[dict[str, Any]]) -> Table:
+    table = new_table("Topics", ">id", ">share", "zone", "top terms")
     for topic in topics:
-        zone = plain(topic["zone"], _ZONE_STYLES[topic["zone"]])
-        terms = plain(" ".join(topic["top_terms"][:8]) or topic["label"], "dim" if topic["is_background"] else "")
-        table.add_row(str(topic["topic_id"]), f"{topic['prevalence']:.1%}", zone, terms)
+        terms = " ".join(topic["top_terms"][: TERMINAL.max_terms]) or topic["label"]
+        table.add_row(
+            str(topic["topic_id"]),
+            f"{topic['prevalence']:.1%}",
+            plain(topic["zone"], _ZONE_STYLES[topic["zone"]]),
+            plain(terms, "dim" if topic["is_background"] else ""),
+        )
     return table
 
 
-def _clusters(library: Library) -> Table:
-    table = table_of("Clusters", ">id", ">documents", "label")
+def _clusters_table(library: Library) -> Table:
+    table = new_table("Clusters", ">id", ">documents", "label")
     for cluster in library.clusters.to_pylist():
         table.add_row(str(cluster["cluster"]), f"{cluster['size']:,}", plain(cluster["label"]))
     return table
 
 
-def _strays(library: Library) -> Table | Text:
+def _strays_table(library: Library) -> Table | Text:
+    """The strongest strays. `documents` is read a file at a time, as it may not fit in memory."""
     parts = library.parts("documents", ["stray_score", "doc_id", "stray_reason", "is_stray"])
     strays = (row for part in parts for row in part.filter(part["is_stray"]).to_pylist())
-    table = table_of("Strongest strays", ">score", "reason", "document")
-    for stray in heapq.nlargest(_STRAYS, strays, key=lambda row: row["stray_score"]):
+    table = new_table("Strongest strays", ">score", "reason", "document")
+    for stray in heapq.nlargest(TERMINAL.max_strays, strays, key=lambda row: row["stray_score"]):
         table.add_row(f"{stray['stray_score']:.1f}", stray["stray_reason"], plain(stray["doc_id"]))
     return table if table.row_count else Text("No strays.")
 
 
 def _tree(library: Library, topics: list[dict[str, Any]]) -> Tree:
-    background = {topic["topic_id"] for topic in topics if topic["is_background"]}
+    """The hierarchy, with each node's largest child first."""
+    background_ids = {topic["topic_id"] for topic in topics if topic["is_background"]}
     children = defaultdict(list)
     for node in sorted(library.hierarchy.to_pylist(), key=lambda node: -node["size"]):
         children[node["parent_id"]].append(node)
 
-    def grow(branch: Tree, parent: int | None) -> Tree:
-        for node in children[parent]:
-            number = node["node_id"]
-            size = "background" if number in background else f"{node['size']:,}"
-            label = plain(node["label"], "bold" if children[number] else "")
-            size += ", label needs review" * node.get("needs_review", False)
-            grow(branch.add(Text.assemble((f"{number} ", "dim"), label, (f" ({size})", "dim"))), number)
-        return branch
+    def add_children(branch: Tree, parent_id: int | None) -> None:
+        for node in children[parent_id]:
+            node_id = node["node_id"]
+            line = _node_line(node, has_children=bool(children[node_id]), is_background=node_id in background_ids)
+            add_children(branch.add(line), node_id)
 
-    return grow(Tree(Text("Hierarchy", "bold")), None)
+    tree = Tree(Text("Hierarchy", "bold"))
+    add_children(tree, None)
+    return tree
+
+
+def _node_line(node: dict[str, Any], *, has_children: bool, is_background: bool) -> Text:
+    remark = "background" if is_background else f"{node['size']:,}"
+    if node.get("needs_review"):  # an optional column
+        remark += ", label needs review"
+    label = plain(node["label"], "bold" if has_children else "")
+    return Text.assemble((f"{node['node_id']} ", "dim"), label, (f" ({remark})", "dim"))

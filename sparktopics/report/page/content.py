@@ -1,197 +1,186 @@
-"""What the report shows of a version, as JSON."""
+"""The data of a version's report, as the JSON that the page's scripts read.
+
+A term is *shared* if at least `report.min_df` texts have it. The report shows no other terms.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, replace
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from sparktopics.config.sources import flatten
 from sparktopics.library.layout import version_number
 from sparktopics.library.manifest import Manifest
 from sparktopics.library.reading import Library
+from sparktopics.report.page.changes import changes_data
+from sparktopics.report.page.limits import PAGE, Detail
+from sparktopics.report.page.run import run_data
 from sparktopics.report.relevance import relevant_counts
 from sparktopics.stages.model import Model
 from sparktopics.stages.zones.cuts import fitted_cubic
 from sparktopics.stages.zones.stage import ZonesStage
 from sparktopics.topics.label_filter import LabelFilter
+from sparktopics.topics.model import Topics
 from sparktopics.topics.topic_map import map_positions, related_topics, topic_similarities
 
 if TYPE_CHECKING:
     from sparktopics.report.examples import Example, Examples
 
-_MOST_EVENTS, _MOST_MOVERS, _MOST_MESSAGES = 300, 12, 50
-_WORDED = ("hierarchy", "clusters")
-
 
 class Version(NamedTuple):
-    """One that is about to be published."""
+    """All that the report needs of a version that is about to be published.
 
-    name: str  # the library's
+    Attributes:
+        name: The library's name, which heads the page.
+        manifest: The version's manifest so far.
+        tables: Its tables by name, except those with a row for each document.
+        examples: The documents to show.
+        model: Its fitted model.
+        is_shared: W: whether enough texts have each term for it to be shown.
+        parent: The version to show changes from, if there is one.
+    """
+
+    name: str
     manifest: Manifest
-    tables: dict[str, pa.Table]  # all but those with a row per document
+    tables: dict[str, pa.Table]
     examples: Examples
     model: Model
-    is_shared: NDArray[np.bool_]  # by term: enough documents have it for it to be shown
+    is_shared: NDArray[np.bool_]
     parent: Library | None
 
 
-class Detail(NamedTuple):
-    terms: int  # for each topic and each place of the slider
-    searchable: int  # further terms, the most frequent
-    documents: int  # for each topic and cluster
-    characters: int  # of an id, title, label or term
+class _TopicTerms(NamedTuple):
+    """The terms that the page carries. Each is stored once, and the topics refer to it by its position."""
 
-    def cut(self, value: object, times: int = 1) -> str:
-        text, most = value.hex() if isinstance(value, bytes | bytearray) else str(value), times * self.characters
-        return text if len(text) <= most else f"{text[: most - 1]}…"
-
-    def words(self, words: Iterable[str]) -> list[str]:
-        return [self.cut(word) for word in words][: self.terms]
-
-    def document(self, example: Example) -> dict[str, Any]:
-        texts = {"title": example.title, "excerpt": example.excerpt}
-        shown = {name: self.cut(text, 5 if name == "excerpt" else 1) for name, text in texts.items() if text}
-        return {"id": self.cut(example.doc_id), "value": round(example.value, 3)} | shown
-
-
-DETAILS = (Detail(15, 30_000, 5, 200), Detail(10, 10_000, 3, 80), Detail(5, 0, 1, 40), Detail(2, 0, 0, 16))
+    indices: NDArray[np.integer]  # in the vocabulary, ascending
+    by_topic: list[list[tuple[int, float]]]  # pairs of a position in `indices` and the term's expected tokens
 
 
 def page_data(version: Version, details: Iterable[Detail]) -> Iterator[dict[str, Any]]:
-    manifest, model = version.manifest, version.model
-    alike, label_filter = topic_similarities(model.centroids), LabelFilter.of(model.vocabulary, version.is_shared)
-    version = version._replace(
-        tables=version.tables | {name: label_filter.table(version.tables[name]) for name in _WORDED}
-    )
-    shared = replace(model.topics, counts=model.topics.counts.where(version.is_shared[model.topics.counts.row_ids]))
-    # A stray's words may be too rare for the vocabulary, but one text has them.
-    stray_words = list if manifest.settings.get("report", {}).get("min_df") == 1 else label_filter.words
-    places, near = map_positions(alike, model.tree.paths).round(3).tolist(), related_topics(alike)
+    """Yield the page's data for `version` at each of the levels in `details`. What they share is computed once."""
+    manifest = version.manifest
+    model = version.model
+    label_filter = LabelFilter.of(model.vocabulary, version.is_shared)
+    tables = version.tables | {name: label_filter.table(version.tables[name]) for name in ("hierarchy", "clusters")}
+    counts = model.topics.counts
+    shared_topics = replace(model.topics, counts=counts.where(version.is_shared[counts.row_ids]))
+    map_points = _map_points(model)
+
     for detail in details:
-        uses = relevant_counts(shared, model.vocabulary, detail.terms, detail.searchable)
-        terms, numbers = np.unique(uses.indices, return_inverse=True)
-        entries = list(zip(numbers.tolist(), uses.data.astype(float).round(1).tolist(), strict=True))
-        topics = [
-            facts
-            | {"x": places[k][0], "y": places[k][1], "near": model.ids.nodes[near[k]].tolist()}
-            | {"terms": entries[uses.indptr[k] : uses.indptr[k + 1]]}
-            for k, facts in enumerate(_topics(version, detail))
-        ]
+        terms = _topic_terms(shared_topics, model, detail)
+        topics = zip(_topics(version, detail), map_points, terms.by_topic, strict=True)
         yield {
-            "name": detail.cut(version.name),
+            "name": detail.shorten(version.name),
             "version": version_number(manifest.version),
             "created": manifest.created,
             "release": manifest.sparktopics_version,
             "counts": asdict(manifest.counts),
-            "terms": [detail.cut(model.vocabulary.displays[term]) for term in terms.tolist()],
-            "termTokens": model.vocabulary.token_counts[terms].tolist(),
-            "topics": topics,
-            "nodes": [_node(row, detail) for row in version.tables["hierarchy"].to_pylist()],
-            "clusters": [_cluster(row, version.examples, detail) for row in version.tables["clusters"].to_pylist()],
-            "strays": [
-                detail.document(each) | {"reason": each.reason, "terms": detail.words(stray_words(each.terms or ()))}
-                for each in version.examples.strays
-            ],
-            "prior": {"shape": model.stage(ZonesStage).cuts.shape, "cubic": _cubic(model)},
-            "run": _run(manifest),
-            "changes": version.parent and _changes(version, version.parent, label_filter, detail),
+            "terms": [detail.shorten(model.vocabulary.displays[term]) for term in terms.indices.tolist()],
+            "termTokens": model.vocabulary.token_counts[terms.indices].tolist(),
+            "topics": [topic | point | {"terms": entries} for topic, point, entries in topics],
+            "nodes": [_node(row, detail) for row in tables["hierarchy"].to_pylist()],
+            "clusters": [_cluster(row, version.examples, detail) for row in tables["clusters"].to_pylist()],
+            "strays": _strays(version, label_filter, detail),
+            "prior": _prior(model),
+            "run": run_data(manifest),
+            "changes": changes_data(manifest, tables, version.parent, label_filter, detail) if version.parent else None,
         }
 
 
-def _topics(version: Version, detail: Detail) -> Iterator[dict[str, Any]]:
-    model, clusters = version.model, version.tables["clusters"]
-    sizes = dict(zip(clusters["cluster"].to_pylist(), clusters["size"].to_pylist(), strict=True))
-    held = model.clusters.topic_shares * np.array([[sizes[each]] for each in model.ids.clusters.tolist()])
-    for place, row in enumerate(version.tables["topics"].to_pylist()):
-        yield {
+def _map_points(model: Model) -> list[dict[str, Any]]:
+    """Each topic's coordinates on the map, and the ids of the topics most like it."""
+    similarities = topic_similarities(model.centroids)
+    positions = map_positions(similarities, model.tree.paths).round(3).tolist()
+    return [
+        {"x": x, "y": y, "near": model.ids.nodes[related].tolist()}
+        for (x, y), related in zip(positions, related_topics(similarities), strict=True)
+    ]
+
+
+def _topic_terms(shared_topics: Topics, model: Model, detail: Detail) -> _TopicTerms:
+    counts = relevant_counts(shared_topics, model.vocabulary, detail.terms, detail.searchable)
+    indices, positions = np.unique(counts.indices, return_inverse=True)
+    entries = list(zip(positions.tolist(), counts.data.astype(float).round(1).tolist(), strict=True))
+    return _TopicTerms(indices, [entries[start:end] for start, end in pairwise(counts.indptr)])
+
+
+def _topics(version: Version, detail: Detail) -> list[dict[str, Any]]:
+    """Each topic's figures and examples. Its label is in its node of the hierarchy."""
+    main_clusters = _main_clusters(version.model, version.tables["clusters"])
+    return [
+        {
             "id": row["topic_id"],
             "share": round(row["prevalence"], 6),
-            "alpha": float(f"{row['alpha']:.5g}"),
+            "alpha": _round_to_five_digits(row["alpha"]),
             "zone": row["zone"],
             "background": row["is_background"],
-            "coherence": row["coherence"] and round(row["coherence"], 3),
-            "cluster": int(model.ids.clusters[held[:, place].argmax()]) if held[:, place].any() else None,
-            "documents": [*map(detail.document, version.examples.topics[row["topic_id"]][: detail.documents])],
+            "coherence": None if row["coherence"] is None else round(row["coherence"], 3),
+            "cluster": cluster,
+            "documents": _typical_documents(version.examples.topics[row["topic_id"]], detail),
         }
+        for row, cluster in zip(version.tables["topics"].to_pylist(), main_clusters, strict=True)
+    ]
 
 
-def _described(row: dict[str, Any], detail: Detail) -> dict[str, Any]:
-    return {"label": detail.cut(row["label"]), "size": row["size"], "terms": detail.words(row["top_terms"])}
+def _main_clusters(model: Model, clusters: pa.Table) -> list[int | None]:
+    """For each topic, the id of the cluster that holds the most of it; None if no cluster holds any."""
+    size_by_id = dict(zip(clusters["cluster"].to_pylist(), clusters["size"].to_pylist(), strict=True))
+    sizes = np.array([size_by_id[cluster] for cluster in model.ids.clusters.tolist()])
+    masses = model.clusters.topic_shares * sizes[:, None]  # clusters x K
+    return [int(model.ids.clusters[mass.argmax()]) if mass.any() else None for mass in masses.T]
 
 
 def _node(row: dict[str, Any], detail: Detail) -> dict[str, Any]:
-    return {"id": row["node_id"], "parent": row["parent_id"], "source": row["label_source"]} | _described(row, detail)
+    return {"id": row["node_id"], "parent": row["parent_id"], "source": row["label_source"]} | _heading(row, detail)
 
 
 def _cluster(row: dict[str, Any], examples: Examples, detail: Detail) -> dict[str, Any]:
-    documents = [*map(detail.document, examples.clusters[row["cluster"]][: detail.documents])]
-    return {"id": row["cluster"], "topics": row["top_topics"], "documents": documents} | _described(row, detail)
+    documents = _typical_documents(examples.clusters[row["cluster"]], detail)
+    return {"id": row["cluster"], "topics": row["top_topics"], "documents": documents} | _heading(row, detail)
 
 
-def _cubic(model: Model) -> list[float]:
-    if model.stage(ZonesStage).cuts.shape in ("flat", "too_few_topics"):
-        return []
-    values = fitted_cubic(np.sort(model.topics.alpha))(np.arange(len(model.topics)))
-    return [float(f"{value:.5g}") for value in values]
+def _heading(row: dict[str, Any], detail: Detail) -> dict[str, Any]:
+    """The label, size and top terms of a node or a cluster."""
+    return {"label": detail.shorten(row["label"]), "size": row["size"], "terms": detail.shorten_terms(row["top_terms"])}
 
 
-def _run(manifest: Manifest) -> dict[str, Any]:
-    settings, trained = flatten(manifest.settings), manifest.trained
-    chosen = {
-        name: f"{value} (auto)"
-        for name, value in manifest.as_json()["resolved"].items()
-        if settings.get(name) == "auto"
-    }
-    added = {"stop_words": len(settings.get("stop_words", ())) or None}
-    shown = {
-        name: value for name, value in (settings | chosen | added).items() if value is not None and "." not in name
-    }
-    return {
-        "work": manifest.work,
-        **{
-            name: [text[:1000] for text in getattr(manifest, name)[:_MOST_MESSAGES]] for name in ("reasons", "warnings")
-        },
-        "settings": {name: str(value).translate(dict.fromkeys(b"[]'")) or "none" for name, value in shown.items()},
-        "seconds": manifest.seconds,
-        "converged": manifest.converged,
-        "trainedIn": version_number(trained.version),
-        "history": [*map(asdict, trained.history[:: 1 + len(trained.history) // 2_000])],
-    }
+def _strays(version: Version, label_filter: LabelFilter, detail: Detail) -> list[dict[str, Any]]:
+    # The filter knows only the vocabulary. A stray's words may be too rare for that, but one text does have them.
+    is_one_text_enough = version.manifest.settings.get("report", {}).get("min_df") == 1
+    strays = []
+    for example in version.examples.strays:
+        terms = example.terms or []
+        shown_terms = detail.shorten_terms(terms if is_one_text_enough else label_filter.words(terms))
+        strays.append(_document(example, detail) | {"reason": example.reason, "terms": shown_terms})
+    return strays
 
 
-def _changes(version: Version, parent: Library, label_filter: LabelFilter, detail: Detail) -> dict[str, Any]:
-    def by_id(hierarchy: pa.Table, clusters: pa.Table) -> dict[tuple[bool, int], dict[str, Any]]:
-        nodes = {(False, row["node_id"]): row for row in hierarchy.to_pylist()}
-        return nodes | {(True, row["cluster"]): row for row in clusters.to_pylist()}
+def _typical_documents(examples: list[Example], detail: Detail) -> list[dict[str, Any]]:
+    return [_document(example, detail) for example in examples[: detail.documents]]
 
-    then = by_id(*(label_filter.table(parent.table(name)) for name in _WORDED))  # their words may have gone since
-    now = by_id(*(version.tables[name] for name in _WORDED))
-    known, history = then | now, version.tables["topic_history"].to_pylist()
-    others = [row for row in history if row["event"] != "continued"]
 
-    def event(row: dict[str, Any]) -> dict[str, Any]:
-        label, *related = (
-            detail.cut(known[row["kind"] == "cluster", each]["label"]) for each in (row["id"], *row["related_ids"][:3])
-        )
-        return {name: row[name] for name in ("kind", "id", "event")} | {"label": label, "related": related}
+def _document(example: Example, detail: Detail) -> dict[str, Any]:
+    document = {"id": detail.shorten(example.doc_id), "value": round(example.value, 3)}
+    if example.title:
+        document["title"] = detail.shorten(example.title)
+    if example.excerpt:
+        document["excerpt"] = detail.shorten(example.excerpt, PAGE.excerpt_length_factor)
+    return document
 
-    def totals(manifest: Manifest) -> dict[str, int]:
-        facts = asdict(manifest.counts) | asdict(manifest.resolved)
-        return {name: facts[name] for name in ("documents", "topics", "clusters", "strays", "terms")}
 
-    kept = (key for topic in version.tables["topics"]["topic_id"].to_pylist() if (key := (False, topic)) in then)
-    moves = [(key[1], now[key]["size"] - then[key]["size"]) for key in kept]
-    return {
-        "parent": version_number(parent.version),
-        "growth": {name: total - totals(parent.metadata)[name] for name, total in totals(version.manifest).items()},
-        "documents": version.manifest.changes,
-        "movers": sorted((move for move in moves if move[1]), key=lambda move: -abs(move[1]))[:_MOST_MOVERS],
-        "continued": len(history) - len(others),
-        "others": len(others),
-        "events": [*map(event, others[:_MOST_EVENTS])],
-    }
+def _prior(model: Model) -> dict[str, Any]:
+    """The shape of the curve of the sorted alphas, and the values of the cubic that was fitted to it, if one was."""
+    shape = model.stage(ZonesStage).cuts.shape
+    if shape in ("flat", "too_few_topics"):
+        return {"shape": shape, "cubic": []}
+    cubic = fitted_cubic(np.sort(model.topics.alpha))
+    return {"shape": shape, "cubic": [_round_to_five_digits(value) for value in cubic(np.arange(len(model.topics)))]}
+
+
+def _round_to_five_digits(value: float) -> float:
+    return float(f"{value:.5g}")

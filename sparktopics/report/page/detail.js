@@ -1,4 +1,4 @@
-// The panel beside the tree and the map.
+// The Topics view's side panel, which describes the chosen topic or node.
 
 const SHOWN_TERMS = 15;
 let relevance = 0.6;

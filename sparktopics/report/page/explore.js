@@ -1,4 +1,4 @@
-// The tree and the map, which share a search and a chosen node.
+// The Topics view: the tree and the map of topics, which share a search and a chosen node.
 
 const PIXELS_PER_TOPIC = 4500;
 const explorer = { mode: "tree", focus: root, chosen: root, found: null, charts: {} };

@@ -1,4 +1,4 @@
-// Clusters, strays, and what has changed.
+// The Clusters, Strays and Changes views.
 
 const CLUSTERS_AT_ONCE = 120;
 const topicLinks = (ids) => chips(ids.filter((id) => nodes.has(id)).map((id) => nodeLink(nodes.get(id))));

@@ -1,4 +1,4 @@
-// What an engineer judges the run by.
+// The Run view: what the run did, its settings, and charts of the training and the prior.
 
 const ZONE_COLOURS = { low: "#3560c4", middle: "#7d8798", high: "#d2762d" };
 const WORK = {

@@ -1,4 +1,4 @@
-// Finding the topics of a word.
+// The search box, which finds the topics of a word.
 
 const fold = (text) => text.normalize("NFKC").toLowerCase().replaceAll("ё", "е").trim();
 let foldedTerms = null;

@@ -1,4 +1,4 @@
-// The header, and the views, each of which is drawn when it is first shown.
+// Starts the page: fills in the header, and draws each view when it is first shown.
 
 const VIEWS = { explore: startExploring, clusters: showClusters, strays: showStrays, changes: showChanges, run: showRun };
 const drawn = new Set();
