@@ -1,4 +1,10 @@
-"""Topics, strays, clusters and a hierarchy for a Parquet corpus, on Spark."""
+"""Topics, strays, clusters and a hierarchy for a Parquet corpus, on Spark.
+
+`index` builds a *library*, a folder of versioned tables, or brings it up to date. `open_library` reads one, and `score`
+places other documents by its model. All the functions are defined in `sparktopics.api`.
+
+`sparktopics.stages` runs a single stage on a DataFrame, and `sparktopics.ml` has the classes for Spark ML pipelines.
+"""
 
 from importlib import import_module
 from types import ModuleType
@@ -29,7 +35,7 @@ __all__ = [
 
 
 def __getattr__(name: str) -> ModuleType:
-    """`ml` and `stages` bring Spark, so they are imported when they are first used."""
+    """Import `ml` or `stages` when it is first used, so that importing the package does not load Spark."""
     if name not in ("ml", "stages"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return import_module(f"{__name__}.{name}")

@@ -1,3 +1,5 @@
+"""Runs the command line, for `python -m sparktopics`."""
+
 from sparktopics.cli import main
 
 main()
