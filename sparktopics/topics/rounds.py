@@ -1,4 +1,4 @@
-"""Partitions whose documents keep a state from one round to the next."""
+"""What the E-step of one EM round is given, besides the topics: documents, and the round's parameters."""
 
 from typing import Any, NamedTuple
 
@@ -9,17 +9,38 @@ from sparktopics.kernels.csr import CSR
 
 
 class PartitionState(NamedTuple):
-    """One partition's documents, by ascending draw."""
+    """Some documents, by ascending sample key, with what a model remembers of them from the last round.
+
+    Attributes:
+        bags: D x W term counts.
+        sample_keys: D pseudo-random numbers in [0, 1), which decide the samples that a document is in.
+        state: Arrays whose meaning is the model's own. Empty before the first round, and if it keeps no state.
+    """
 
     bags: CSR
     sample_keys: NDArray[np.float64]
-    state: tuple[NDArray[Any], ...] = ()  # the model's own; empty before the first round
+    state: tuple[NDArray[Any], ...] = ()
+
+    def count_below(self, key: float) -> int:
+        """Count the documents whose sample key is below `key`. They are the first rows."""
+        return int(np.searchsorted(self.sample_keys, key))
+
+    def bags_from(self, key: float) -> CSR:
+        """Return the term counts of the documents whose sample key is at least `key`."""
+        return self.bags.slice_rows(self.count_below(key), self.bags.n_rows)
 
 
 class RoundParams(NamedTuple):
-    """What the E-step of one round is told, besides the topics."""
+    """The parameters of one round's E-step.
 
-    rule: Any  # of the kind that the model's `Method` has
+    Attributes:
+        kernel: The parameters of the model's kernel, such as its `forming` ones.
+        blend: The share of each topic that is given over to the smoothing; see `Topics.factors`.
+        min_key: Documents with a lower sample key are held out.
+        salt: Seeds the round's random numbers. It differs by seed and by round.
+    """
+
+    kernel: Any
     blend: float
-    low: float  # documents with a lower draw are held out
-    salt: int  # for random numbers; it differs by seed and by round
+    min_key: float
+    salt: int

@@ -1,16 +1,19 @@
-"""Training the upper levels of a bag-of-topics hierarchy."""
+"""Training the upper levels of a bag-of-topics hierarchy.
+
+Each term of a document is replaced by its most probable topic, which makes the document a *bag of topics*. A smaller
+model is trained on those bags, so its topics are topics of topics; and so on up the levels.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 
 import numpy as np
 
 from sparktopics.config.settings import Settings
 from sparktopics.corpus.blocks import Block, Corpus
-from sparktopics.corpus.summing import sum_partitions
 from sparktopics.kernels.csr import Integers
 from sparktopics.progress import Progress
-from sparktopics.spark.scopes import broadcast, cached
 from sparktopics.stages.hierarchy.bag_of_topics import TopicLevels, bags_of_topics
 from sparktopics.stages.hierarchy.levels import resolve_levels
 from sparktopics.topics.model import Topics
@@ -22,44 +25,55 @@ from sparktopics.training.loop import train
 def train_topic_levels(
     corpus: Corpus, topics: Topics, settings: Settings, progress: Progress, checkpoints: CheckpointStore | None = None
 ) -> TopicLevels | None:
-    """The same kind of model again for each level, on the topics of the level below. None for other methods."""
+    """Train the same kind of model again for each level, on the topics of the level below.
+
+    Args:
+        corpus: The documents.
+        topics: The library's own topics, which are the lowest level.
+        settings: Give the hierarchy's method and the sizes of its levels.
+        progress: Is told of each round.
+        checkpoints: Each level's training is saved in a subfolder of this.
+
+    Returns:
+        The topics of every level, or None if `hierarchy.method` is not bag-of-topics.
+
+    Raises:
+        SparkTopicsError: As `train` does.
+    """
     if settings.hierarchy.method != "bag-of-topics":
         return None
-    models, same_kind = [topics], settings.model_copy(update={"model": topics.kind})
+    level_settings = settings.model_copy(update={"model": topics.kind})
+    levels = [topics]
     with ExitStack() as scope:
         for count in reversed(resolve_levels(settings, len(topics))):
-            corpus = scope.enter_context(corpus_of_topics(corpus, models[-1]))
-            models.append(
-                train(
-                    corpus, count, same_kind, progress, checkpoints and checkpoints / f"level-{count}"
-                ).topics.by_prevalence()
-            )
-    return TopicLevels(tuple(models))
+            corpus = scope.enter_context(corpus_of_topics(corpus, levels[-1]))
+            store = checkpoints / f"level-{count}" if checkpoints else None
+            levels.append(train(corpus, count, level_settings, progress, store).topics.by_prevalence())
+    return TopicLevels(tuple(levels))
 
 
 @contextmanager
 def corpus_of_topics(corpus: Corpus, topics: Topics) -> Iterator[Corpus]:
-    """The corpus with each term replaced by its most probable topic, cached. It has no classes to seed topics."""
-    size = len(topics)
-    with broadcast(corpus.blocks.context, topics.topic_of_term) as shared:
-
-        def regroup(block: Block) -> Block:
-            bags = bags_of_topics(block.documents.bags, shared.value)
-            rare_weight = np.zeros_like(block.documents.rare_weight)
-            return block._replace(documents=block.documents._replace(bags=bags, rare_weight=rare_weight))
-
-        with cached(corpus.blocks.map(regroup)) as blocks:
-            documents, tokens = sum_partitions(blocks, lambda part: _uses(part, size))
-            names = list(map(str, range(size)))
-            vocabulary = Vocabulary(names, names, documents, tokens + 1, [], corpus.documents)
-            yield Corpus(blocks, vocabulary, corpus.documents, int(documents.sum()), corpus.tokens)
+    """Yield the corpus, cached, with each term replaced by its most probable topic. It has no labels to seed topics."""
+    topic_count = len(topics)
+    with corpus.cached_map(_replace_terms, topics.topic_of_term) as mapped:
+        documents, tokens = mapped.sum_blocks(lambda blocks: _count_uses(blocks, topic_count))
+        names = [str(topic) for topic in range(topic_count)]
+        vocabulary = Vocabulary(names, names, documents, tokens + 1, too_common=[], documents=corpus.documents)
+        yield replace(mapped, vocabulary=vocabulary, nonzeros=int(documents.sum()), classes=())
 
 
-def _uses(blocks: Iterable[Block], size: int) -> list[Integers]:
-    """Each topic's documents and tokens."""
-    documents, tokens = np.zeros((2, size), np.int64)
+def _replace_terms(block: Block, topic_of_term: Integers) -> Block:
+    bags = bags_of_topics(block.documents.bags, topic_of_term)
+    rare_weight = np.zeros_like(block.documents.rare_weight)
+    return block._replace(documents=block.documents._replace(bags=bags, rare_weight=rare_weight))
+
+
+def _count_uses(blocks: Iterable[Block], topic_count: int) -> list[Integers]:
+    """Count each topic's documents, and its tokens."""
+    documents, tokens = np.zeros((2, topic_count), np.int64)
     for block in blocks:
-        _, columns, values = block.documents.bags
-        documents += np.bincount(columns, minlength=size)
-        tokens += np.bincount(columns, values, size).astype(np.int64)
+        bags = block.documents.bags
+        documents += np.bincount(bags.indices, minlength=topic_count)
+        tokens += np.bincount(bags.indices, bags.data, topic_count).astype(np.int64)
     return [documents, tokens]

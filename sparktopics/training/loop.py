@@ -1,36 +1,31 @@
-"""Training from nothing, or from the present model."""
+"""Training topics from nothing, or refitting the present ones: the phases that the EM loop is taken through."""
 
-import math
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from sparktopics.config.settings import Settings
+from sparktopics.config.settings import Settings, TrainingSettings
 from sparktopics.corpus.blocks import Corpus
 from sparktopics.progress import Progress
-from sparktopics.spark.scopes import cached
-from sparktopics.topics import gibbs, vb
-from sparktopics.topics.algorithms import Step
-from sparktopics.topics.duplicates import drop_tiny_topics, find_duplicates, merged
-from sparktopics.topics.initialisation import initial_topics
+from sparktopics.topics.algorithms import choose_model
+from sparktopics.topics.duplicates import drop_tiny_topics, find_duplicates, merge_topics
+from sparktopics.topics.initialisation import INITIALISATION, initial_topics
 from sparktopics.topics.metrics import DocumentCompletion
 from sparktopics.topics.model import Topics
 from sparktopics.topics.priors import Priors
 from sparktopics.topics.vocabulary import Documents
 from sparktopics.training.checkpoint import CheckpointStore
+from sparktopics.training.checkpointer import Checkpointer
+from sparktopics.training.em_loop import EMLoop
 from sparktopics.training.label_seeds import label_seeds
 from sparktopics.training.memory import check_size
-from sparktopics.training.passes import Chain, Sample
-from sparktopics.training.rounds import Training
-from sparktopics.training.schedule import has_settled, held_out_count, sample_shares, start_share
-
-#: The E-steps that keep a state for each document.
-_WITH_STATE = {"lda-vb": vb.advance, "lda-gibbs": gibbs.advance}
-_MOST_REFIT_ROUNDS, _WATCHED = 12, 1_000
-#: On a larger corpus a chain from clusters takes too many sweeps, so it starts from the topics that `lda` forms.
-_MOST_TOKENS_UNFORMED = 1_000_000
+from sparktopics.training.monitor import Monitor
+from sparktopics.training.passes import Pass, open_pass
+from sparktopics.training.phases import STOPPING, FixedRounds, UntilSettled, has_refit_converged, refit_rounds
+from sparktopics.training.schedule import held_out_count, sample_shares, start_share
+from sparktopics.training.state import EMState, TrainingResult
 
 
 def train(
@@ -40,28 +35,50 @@ def train(
     progress: Progress,
     checkpoints: CheckpointStore | None = None,
     priors: Priors | None = None,
-) -> Training:
-    """Rounds until held-out perplexity settles, on growing samples if the model has no state; then the closing ones."""
+) -> TrainingResult:
+    """Train topics from nothing.
+
+    The first topics are clusters of a sample. Rounds run until held-out perplexity settles, on growing samples if the
+    model keeps no state. The closing rounds then take in the held-out documents too.
+
+    Args:
+        corpus: The documents. Their expert labels, if any, seed topics.
+        count: The number of topics.
+        settings: Give the topic model, the seed and the limits on training.
+        progress: Is told of each round, and warned if the rounds ran out before perplexity settled.
+        checkpoints: Where to save the training as it goes, and to resume it from.
+        priors: The user's own Dirichlet priors.
+
+    Returns:
+        The topics, and how their training went.
+
+    Raises:
+        SettingsError: The model would not fit in the memory given.
+        SparkTopicsError: A round saw the wrong number of documents, or gave values that are not finite.
+    """
     check_size(corpus, count, settings.model)
-    training = _begin(corpus, count, settings, progress, checkpoints)
-    if priors:
-        training.topics = priors.applied_to(training.topics)
-    if settings.model == "lda-gibbs" and corpus.tokens > _MOST_TOKENS_UNFORMED:
-        training.topics = replace(training.topics, kind="lda")
-        _grow(training, corpus)
-        training.topics = replace(training.topics, kind=settings.model)
-    if advance := _WITH_STATE.get(settings.model):
-        with Chain(corpus.blocks, corpus.documents, advance) as chain:
-            training.rescale(corpus.tokens * (1 - training.low))
-            training.settle(chain, training.method.forming)
-            _close(training, chain, training.method.forming)
-    else:
-        rule = _grow(training, corpus)
-        training.rescale(corpus.tokens)
-        _close(training, Sample(corpus.blocks, 1.0, corpus.documents), rule)
-    if not training.converged:
-        progress.warn(f"Training had not settled after {settings.training.max_rounds} rounds (training.max_rounds).")
-    return training
+    limits = settings.training
+    model = choose_model(settings.model, count, limits.effort)
+    topics, monitor = _start(corpus, count, settings, progress)
+    state = EMState.starting_at(priors.applied_to(topics) if priors else topics)
+    loop = EMLoop(
+        model, monitor, Checkpointer(checkpoints), progress, settings.seed, first_blend=INITIALISATION.first_blend
+    )
+
+    if starter := model.starts_from(corpus.tokens):
+        with open_pass(corpus, starter) as documents:
+            state, _ = _settle(replace(loop, model=starter), state.for_model(starter.name), corpus, documents, limits)
+        state = state.for_model(model.name)
+
+    with open_pass(corpus, model) as documents:
+        state, last_phase = _settle(loop, state, corpus, documents, limits)
+        converged = last_phase.has_converged(state)
+        if not model.keeps_state:  # otherwise the counts must go on agreeing with the documents' state
+            state = state.rescaled(corpus.tokens)
+        state = _close(loop, state, documents, last_phase.kernel, limits)
+    if not converged:
+        progress.warn(f"Training had not settled after {limits.max_rounds} rounds (training.max_rounds).")
+    return TrainingResult(state.topics, converged, list(state.history), loop.checkpointer.resumed_after)
 
 
 def refit(
@@ -72,67 +89,84 @@ def refit(
     settings: Settings,
     progress: Progress,
     checkpoints: CheckpointStore | None = None,
-) -> Training:
-    """A few rounds on every document, from topics that have formed: more, the larger the share that has `moved`.
+) -> TrainingResult:
+    """Adapt topics that have formed to a changed corpus, in a few rounds on every document.
 
-    It has converged if by then the perplexity of a sample has settled, by the test that ends a full training.
+    Args:
+        corpus: The documents as they are now.
+        sample: A random sample of them. The refit has converged if the perplexity of the first of these has settled
+            by its last round, by the test that ends a full training.
+        start: The topics to start from, over the corpus's vocabulary.
+        moved: The share of the documents or topics that has changed. The larger it is, the more rounds are run.
+        settings: Give the seed and the limits on training.
+        progress: Is told of each round.
+        checkpoints: Where to save the refit as it goes, and to resume it from.
+
+    Returns:
+        The topics, and how their refit went.
+
+    Raises:
+        SettingsError: The model would not fit in the memory given.
+        SparkTopicsError: A round saw the wrong number of documents, or gave values that are not finite.
     """
     check_size(corpus, len(start), settings.model)
-    watched = DocumentCompletion.split(sample.bags.slice_rows(0, _WATCHED), settings.seed)
-    training = Training(start, None, 0.0, 0, settings, progress, checkpoints, watched=watched)
-    advance, method = _WITH_STATE.get(settings.model), training.method
-    rounds = min(math.ceil(_MOST_REFIT_ROUNDS * min(2 * moved, 1)), settings.training.max_rounds - len(method.closing))
-    training.rescale(corpus.tokens)
-    whole = Sample(corpus.blocks, 1.0, corpus.documents)
-    with Chain(corpus.blocks, corpus.documents, advance) if advance else nullcontext(whole) as documents:
-        rule = method.refining if len(sample_shares(corpus, len(start))) > 1 else method.forming
-        for _ in range(rounds):
-            training.run_round(training.topics, documents, rule if advance else rule._replace(**method.closing[0]))
-        perplexities = [record.training_perplexity or 0 for record in training.history]
-        training.converged = has_settled(perplexities, settings.training.tolerance, method.patience)
-        _close(training, documents, rule)
-    return training
+    limits = settings.training
+    model = choose_model(start.kind, len(start), limits.effort)
+    judged = DocumentCompletion.split(sample.bags.slice_rows(0, STOPPING.refit_judged_documents), settings.seed)
+    loop = EMLoop(model, Monitor(training_sample=judged), Checkpointer(checkpoints), progress, settings.seed)
+    # Go on with the parameters that a full training of this corpus would end with.
+    is_large = len(sample_shares(corpus, len(start))) > 1
+    kernel = model.refining if is_large else model.forming
+    schedule = FixedRounds([model.refitting(kernel)] * refit_rounds(model, limits, moved))
+
+    with open_pass(corpus, model) as documents:
+        state = loop.run(EMState.starting_at(start).rescaled(corpus.tokens), documents, schedule)
+        converged = has_refit_converged(model, limits, state)
+        state = _close(loop, state, documents, kernel, limits)
+    return TrainingResult(state.topics, converged, list(state.history), loop.checkpointer.resumed_after)
 
 
-def _close(training: Training, documents: Sample | Chain, rule: Step) -> None:
-    """Twins are judged before the closing rounds train on the held-out documents, and merged after them."""
-    held_out = training.held_out
-    merged_into = find_duplicates(training.topics, held_out) if held_out else np.arange(len(training.topics))
-    training.close(documents, rule)
-    training.topics = drop_tiny_topics(merged(training.topics, merged_into))
-
-
-def _grow(training: Training, corpus: Corpus) -> Step:
-    """Settle on each of the growing samples in turn. Returns the last rule."""
-    for number, share in enumerate(sample_shares(corpus, len(training.topics))):
-        rule = training.method.refining if number else training.method.forming
-        with _sample_of(corpus, share) as sample:
-            training.rescale(corpus.tokens * (share - training.low))
-            training.settle(sample, rule, is_forming=not number)
-    return rule
-
-
-def _begin(
-    corpus: Corpus, count: int, settings: Settings, progress: Progress, checkpoints: CheckpointStore | None
-) -> Training:
-    share = start_share(corpus, count)
-    sample = corpus.sample(share)
-    size, held = len(sample.sample_keys), held_out_count(corpus, len(sample.sample_keys))
-    rest = sample.take(np.arange(held, size))
+def _start(corpus: Corpus, count: int, settings: Settings, progress: Progress) -> tuple[Topics, Monitor]:
+    """Bring a sample to the driver, hold its first documents out, and make the first topics from the rest."""
+    sample = corpus.sample(start_share(corpus, count))
+    held = held_out_count(corpus, sample.size)
+    rest = sample.take(np.arange(held, sample.size))
     seeds = label_seeds(corpus, rest, progress)
-    first = initial_topics(settings.model, rest.documents, corpus.vocabulary, count, settings.seed, seeds)
-    held_out = DocumentCompletion.split(sample.documents.bags.slice_rows(0, held or size), settings.seed)
-    low = float(sample.sample_keys[held]) if held else 0.0
-    return Training(
-        first, held_out, low, int(np.searchsorted(sample.sample_keys, low)), settings, progress, checkpoints
-    )
+    topics = initial_topics(settings.model, rest.documents, corpus.vocabulary, count, settings.seed, seeds)
+
+    judged = sample.documents.bags.slice_rows(0, held or sample.size)  # a tiny corpus is judged on itself
+    min_key = float(sample.sample_keys[held]) if held else 0.0
+    left_out = int(np.searchsorted(sample.sample_keys, min_key))  # fewer than `held`, if copies share that key
+    return topics, Monitor(DocumentCompletion.split(judged, settings.seed), min_key, left_out)
 
 
-@contextmanager
-def _sample_of(corpus: Corpus, share: float) -> Iterator[Sample]:
-    """A sample gets a cache of its own, or each round would stream the whole corpus to the workers."""
-    if share == 1:
-        yield Sample(corpus.blocks, share, corpus.documents)
-    else:
-        with cached(corpus.pooled.map(lambda block: block.below(share))) as blocks:
-            yield Sample(blocks, share, blocks.map(lambda block: len(block.sample_keys)).sum())
+def _settle(
+    loop: EMLoop, state: EMState, corpus: Corpus, whole: Pass, limits: TrainingSettings
+) -> tuple[EMState, UntilSettled]:
+    """Form the topics on the first sample, and refine them on each larger one, of which the last is `whole`.
+
+    Returns:
+        The state after that, and the schedule of the last phase.
+    """
+    model = loop.model
+    shares = [1.0] if model.keeps_state else sample_shares(corpus, model.topic_count)
+    for index, share in enumerate(shares):
+        with ExitStack() as scope:
+            documents = whole
+            if share < 1:
+                sample = scope.enter_context(corpus.cached_sample(share))
+                documents = scope.enter_context(open_pass(sample, model))
+            state = state.rescaled(corpus.tokens * (share - loop.monitor.min_training_key))
+            phase = UntilSettled(model, limits, rounds_before=state.rounds, is_forming=index == 0)
+            state = loop.run(state, documents, phase)
+    return state, phase
+
+
+def _close(loop: EMLoop, state: EMState, documents: Pass, kernel: Any, limits: TrainingSettings) -> EMState:
+    """Run the closing rounds, then merge duplicate topics and empty the tiny ones."""
+    # Duplicates are judged first, while the held-out documents are still unseen.
+    held_out = loop.monitor.held_out
+    merged_into = find_duplicates(state.topics, held_out) if held_out else np.arange(len(state.topics))
+    kernels = loop.model.closing(kernel)[: limits.max_rounds]
+    state = loop.run(state, documents, FixedRounds(kernels, rounds_before=state.rounds, is_closing=True))
+    return replace(state, topics=drop_tiny_topics(merge_topics(state.topics, merged_into)))

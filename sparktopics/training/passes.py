@@ -1,119 +1,108 @@
-"""A round's pass over the documents: broadcast the topics, run the E-step on each partition, and add up."""
+"""A round's pass over the documents: broadcast the topics, run the E-step on each partition, and add up.
 
-import io
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
-from itertools import filterfalse
-from typing import Any, NamedTuple, Self
+There are two kinds, for models whose documents keep a state between rounds and for those whose documents do not.
+"""
 
-import numpy as np
-from pyspark import RDD
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
 
-from sparktopics.corpus.blocks import Block
-from sparktopics.corpus.summing import Sums, added, sum_partitions
-from sparktopics.kernels.csr import CSR
-from sparktopics.spark.scopes import broadcast, cached
-from sparktopics.spark.workers import freeze_imports
-from sparktopics.topics import em
+from typing_extensions import override
+
+from sparktopics.corpus.blocks import Block, Corpus
+from sparktopics.corpus.stateful import StatefulCorpus
+from sparktopics.corpus.summing import Sums
+from sparktopics.topics.interface import TopicModel
 from sparktopics.topics.model import Topics
 from sparktopics.topics.rounds import PartitionState, RoundParams
+from sparktopics.training.checkpoint import CHECKPOINTS, Checkpoint, CheckpointStore
+from sparktopics.training.state import EMState
 
-#: A lost executor's documents are brought back by replaying at most this many rounds.
+#: The lineage of the documents' state is cut after this many rounds, so a lost executor's documents are brought back
+#: by replaying no more. Higher saves the state less often, and keeps more broadcasts on the executors.
 ROUNDS_PER_CHECKPOINT = 16
 
 
-class Sample(NamedTuple):
-    """Documents that remember nothing: those of `blocks` with draws below `high`."""
+class Pass(ABC):
+    """The documents that some rounds train on, as the EM loop sees them.
 
-    blocks: RDD[Block]
-    high: float
-    documents: int  # how many those are
+    Attributes:
+        count: How many documents there are, the held-out ones included.
+    """
 
-    def expect(self, topics: Topics, turn: RoundParams) -> Sums:
-        blocks, high, _ = self
-        with broadcast(blocks.context, topics) as shared:
-            return sum_partitions(
-                blocks,
-                lambda part: em.expect(
-                    (b.bags_between(turn.low, high) for b in part), shared.value, turn.rule, turn.blend
-                ),
-            )
+    count: int
 
+    @abstractmethod
+    def e_step(self, model: TopicModel, topics: Topics, params: RoundParams) -> Any:
+        """Run the model's E-step on every partition, under `topics` and `params`, and return the summed statistics."""
 
-class Chain:
-    """Documents with a state, which is a new RDD each round. Nothing is changed in place, so a task may run twice."""
+    @abstractmethod
+    def checkpoint_if_due(self, store: CheckpointStore | None, state: EMState) -> None:
+        """After a round, save `state` and whatever the documents remember, if it is time to and there is a store."""
 
-    def __init__(
-        self,
-        blocks: RDD[Block],
-        documents: int,
-        advance: Callable[[Iterable[PartitionState], Topics, RoundParams], Iterator[Any]],
-    ) -> None:
-        self.documents, self._advance = documents, advance
-        self._rounds = 0  # since the lineage was cut
-        self._items: RDD[Any] = blocks.mapPartitions(_as_part)  # parts, and the last round's statistics
-        self._cache, self._lineage = ExitStack(), ExitStack()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        with self._lineage:
-            self._cache.close()
-
-    def expect(self, topics: Topics, turn: RoundParams) -> Sums:
-        self._rounds += 1
-        context, advance = self._items.context, self._advance
-        # It stays on the executors for a replay: one that has unpersisted a Python broadcast cannot fetch it again.
-        shared = self._lineage.enter_context(broadcast(context, topics))
-
-        def step(items: Iterable[Any]) -> Iterator[Any]:
-            yield from advance(filter(_is_part, items), shared.value, turn)
-            freeze_imports()
-
-        pooled = self._items.coalesce(context.defaultParallelism)
-        former, self._cache = self._cache, ExitStack()
-        with former:
-            self._items = self._cache.enter_context(cached(pooled.mapPartitions(step)))
-        # With fewer cores than a moment ago, one task gets several partitions' statistics.
-        return sum_partitions(self._items, lambda items: added(filterfalse(_is_part, items)))
-
-    @property
-    def is_long(self) -> bool:
-        return self._rounds >= ROUNDS_PER_CHECKPOINT
-
-    def records(self) -> RDD[bytes]:
-        return self._items.filter(_is_part).map(_packed)
-
-    def go_on_from(self, records: RDD[bytes] | None) -> None:
-        """Cut the lineage. With no saved records the state stays on the executors, and losing one ends the run."""
-        former, self._lineage, self._rounds = self._lineage, ExitStack(), 0
-        with former:
-            if records is not None:
-                self._items = records.map(_unpacked)
-            else:
-                (parts := self._items.filter(_is_part)).localCheckpoint()
-                self._items = self._lineage.enter_context(cached(parts))
+    @abstractmethod
+    def resume(self, store: CheckpointStore, checkpoint: Checkpoint) -> None:
+        """Give the documents back what they remembered when `checkpoint` was written to `store`."""
 
 
-def _as_part(blocks: Iterable[Block]) -> list[PartitionState]:
-    """Batches depend on Spark's settings, so a part is a whole partition."""
-    if not (found := list(blocks)):
-        return []
-    return [
-        PartitionState(CSR.stack([b.documents.bags for b in found]), np.concatenate([b.sample_keys for b in found]))
-    ]
+@contextmanager
+def open_pass(corpus: Corpus, model: TopicModel) -> Iterator[Pass]:
+    """Yield the kind of pass over `corpus` that `model` needs, and release what it holds afterwards."""
+    if model.keeps_state:
+        with corpus.with_state() as stateful:
+            yield StatefulPass(stateful, corpus.documents)
+    else:
+        yield StatelessPass(corpus)
 
 
-def _is_part(item: Any) -> bool:
-    return isinstance(item, PartitionState)
+class StatelessPass(Pass):
+    """A pass over documents that every round fits afresh."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.count = corpus.documents
+        self._corpus = corpus
+
+    @override
+    def e_step(self, model: TopicModel, topics: Topics, params: RoundParams) -> Any:
+        def summarise(blocks: Iterable[Block], topics: Topics) -> Sums:
+            partitions = (PartitionState(block.documents.bags, block.sample_keys) for block in blocks)
+            (statistics,) = model.e_step(partitions, topics, params)
+            return statistics
+
+        return model.statistics_type(*self._corpus.sum_blocks_with(summarise, topics))
+
+    @override
+    def checkpoint_if_due(self, store: CheckpointStore | None, state: EMState) -> None:
+        if store and store.is_due(CHECKPOINTS.min_seconds):
+            store.write(state)
+
+    @override
+    def resume(self, store: CheckpointStore, checkpoint: Checkpoint) -> None:
+        pass  # the documents remember nothing
 
 
-def _packed(part: PartitionState) -> bytes:
-    np.savez(file := io.BytesIO(), *part.bags, part.sample_keys, *part.state)
-    return file.getvalue()
+class StatefulPass(Pass):
+    """A pass over documents whose state each round advances."""
 
+    def __init__(self, corpus: StatefulCorpus, count: int) -> None:
+        self.count = count
+        self._corpus = corpus
 
-def _unpacked(record: bytes) -> PartitionState:
-    starts, columns, values, draws, *state = np.load(io.BytesIO(record)).values()
-    return PartitionState(CSR(starts, columns, values), draws, tuple(state))
+    @override
+    def e_step(self, model: TopicModel, topics: Topics, params: RoundParams) -> Any:
+        return model.statistics_type(*self._corpus.advance(partial(model.e_step, params=params), topics))
+
+    @override
+    def checkpoint_if_due(self, store: CheckpointStore | None, state: EMState) -> None:
+        is_lineage_long = self._corpus.lineage_rounds >= ROUNDS_PER_CHECKPOINT
+        if store and (is_lineage_long or store.is_due(CHECKPOINTS.stateful_factor * CHECKPOINTS.min_seconds)):
+            state_folder = store.write(state, self._corpus)
+            store.restore(self._corpus, state_folder)  # which cuts the lineage
+        elif is_lineage_long:
+            self._corpus.cut_lineage()
+
+    @override
+    def resume(self, store: CheckpointStore, checkpoint: Checkpoint) -> None:
+        store.restore(self._corpus, checkpoint.state_folder)
