@@ -1,6 +1,7 @@
 """What every registered stage must do, with each of its methods. A new stage is tested here without being named."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -15,7 +16,6 @@ from sparktopics.incremental.erasure import keep_terms
 from sparktopics.library import model_files
 from sparktopics.library.model_files import StoredModel, read_model, write_model
 from sparktopics.library.model_store import StoreReader
-from sparktopics.stages.interface import Stage
 from sparktopics.stages.model import Model
 from sparktopics.stages.registry import STAGES, fit_stages
 from sparktopics.storage.local import LocalLocation
@@ -88,43 +88,27 @@ def test_erasing_other_terms_keeps_a_documents_cluster_and_path(stored):
     assert after["path"] == before["path"]
 
 
-@dataclass(frozen=True)
-class LengthStage(Stage):
-    name = "length"
-
-    median_length: float
-
-    @classmethod
-    def fit(cls, context):
-        return cls(float(np.median(context.sample.inferred.documents.token_count)))
-
-    @property
-    def columns(self):
-        return {"relative_length": pa.float64()}
-
-    def place(self, batch):
-        return {"relative_length": pa.array(batch.inferred.documents.token_count / self.median_length)}
-
-    def save(self, files):
-        files.add_record(self)
-
-    @classmethod
-    def load(cls, files, topics):
-        return files.record(cls)
+@pytest.fixture(scope="module")
+def length_stage():
+    """The class that CONTRIBUTING.md walks through."""
+    guide = (Path(__file__).parents[2] / "CONTRIBUTING.md").read_text()
+    names = {"__name__": "builtins"}
+    exec(guide.split("```python")[1].split("```")[0], names)
+    return names["LengthStage"]
 
 
-def test_registering_a_stage_is_enough_to_fit_save_load_and_place_it(monkeypatch, tmp_path):
-    monkeypatch.setattr(model_files, "STAGES", (*STAGES, LengthStage))
+def test_registering_a_stage_is_enough_to_fit_save_load_and_place_it(length_stage, monkeypatch, tmp_path):
+    monkeypatch.setattr(model_files, "STAGES", (*STAGES, length_stage))
     placed = read_model(saved(fitted({}, model_files.STAGES), tmp_path)).place([["t1"] * 50])
     assert placed.column_names[-1] == "relative_length"
     assert placed["relative_length"].to_pylist() == [0.5]
 
 
-def test_a_model_with_a_stage_that_is_not_registered_is_refused(tmp_path):
+def test_a_model_with_a_stage_that_is_not_registered_is_refused(length_stage, tmp_path):
     with pytest.raises(LibraryError, match="the stage 'length', which this release lacks"):
-        read_model(saved(fitted({}, (*STAGES, LengthStage)), tmp_path))
+        read_model(saved(fitted({}, (*STAGES, length_stage)), tmp_path))
 
 
-def test_two_stages_cannot_store_one_key(tmp_path):
+def test_two_stages_cannot_store_one_key(length_stage, tmp_path):
     with pytest.raises(ValueError, match="has the key median_length already"):
-        saved(fitted({}, (*STAGES, LengthStage, LengthStage)), tmp_path)
+        saved(fitted({}, (*STAGES, length_stage, length_stage)), tmp_path)
