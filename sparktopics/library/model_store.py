@@ -5,7 +5,7 @@ The kernels trust the indices in these files, so none is used unless its checksu
 
 import hashlib
 import json
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from functools import cached_property
 from typing import Any
 
@@ -34,8 +34,13 @@ class StoreWriter:
         self._record: dict[str, Any] = {}
 
     def add_record(self, record: Any) -> None:
-        """Add the fields of a dataclass to model.json. Raises ValueError if another record has one of their names."""
-        values = asdict(record)
+        """Add the fields of a dataclass to model.json, less those that are None by default and have no other value.
+
+        Raises:
+            ValueError: Another record has a field of the same name.
+        """
+        optional = {each.name for each in fields(record) if each.default is None}
+        values = {name: value for name, value in asdict(record).items() if value is not None or name not in optional}
         if taken := sorted(values.keys() & self._record.keys()):
             raise ValueError(f"{RECORD} has the key {taken[0]} already.")
         self._record |= values

@@ -65,7 +65,7 @@ def upgrade_model_record(stored: Mapping[str, Any], clusters: int) -> dict[str, 
         "stages": _FIRST_STAGES,
         "names": [],
         "phrases": [],
-        "languages": list(range(len(LANGUAGES))),
+        "languages": list(range(len(LANGUAGES))),  # it did not record its own, so none counts as foreign
         "node_ids": list(range(max(map(max, stored["paths"])) + 1)),
         "cluster_ids": list(range(clusters)),
     }
