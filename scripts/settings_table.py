@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from sparktopics.config.settings import default_of, descriptions
+from sparktopics.config.settings import descriptions, format_default
 
 PAGE = Path(__file__).parents[1] / "docs/settings.md"
 #: From the marker to the next heading.
@@ -18,7 +18,7 @@ def with_current_table(page: str) -> str:
 
 
 def _row(name: str, description: str) -> str:
-    default = default_of(name)
+    default = format_default(name)
     meaning = description.replace("<", r"\<")
     return f"| `{name}` | {default and f'`{default}`'} | {meaning} |\n"
 

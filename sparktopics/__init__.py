@@ -9,7 +9,7 @@ places other documents by its model. All the functions are defined in `sparktopi
 from importlib import import_module
 from types import ModuleType
 
-from sparktopics.api import changes, evaluate, index, label, open_library, prune, rollback, score, tune
+from sparktopics.api import changes, demo_corpus, evaluate, index, label, open_library, prune, rollback, score, tune
 from sparktopics.errors import HeldBack, InputError, LibraryError, SettingsError, SparkTopicsError
 from sparktopics.library.reading import Library
 from sparktopics.version import VERSION as __version__
@@ -23,6 +23,7 @@ __all__ = [
     "SparkTopicsError",
     "__version__",
     "changes",
+    "demo_corpus",
     "evaluate",
     "index",
     "label",

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
@@ -19,11 +19,12 @@ from sparktopics.errors import LibraryError, SettingsError
 from sparktopics.library import maintenance
 from sparktopics.library.reading import Library
 from sparktopics.library.runs import Run
-from sparktopics.progress import Progress, log
+from sparktopics.progress import Progress
 from sparktopics.storage.arrow import locate_without_spark
-from sparktopics.storage.location import Location, scheme_of
+from sparktopics.storage.location import Location, uri_scheme
 
 if TYPE_CHECKING:
+    import pyarrow as pa
     from pyspark.sql import DataFrame, SparkSession
 
     from sparktopics.evaluation.results import Evaluation, Tuning
@@ -56,7 +57,7 @@ def index(source: Source, library: PathName, **settings: Any) -> Library:
     """
     from sparktopics.pipeline.indexing import build
 
-    with recorded_refusal(library):
+    with recording_early_failure(library):
         spark, given = _session_and_settings(source, settings)
     return build(spark, source, os.fspath(library), given, Progress())
 
@@ -228,6 +229,18 @@ def tune(
     return tuning.tune(spark, source, model_names, topic_counts, seeds, given, Progress())
 
 
+def demo_corpus() -> pa.Table:
+    """Make the corpus that `sparktopics demo` indexes: the API documentation of NumPy, SciPy and PySpark.
+
+    Returns:
+        About 2,000 rows of `doc_id`, `text` and `label`, which is the name of the module. They depend on the installed
+        versions of those packages.
+    """
+    from sparktopics.pipeline import demo
+
+    return demo.demo_corpus()
+
+
 def open_library(library: PathName) -> Library:
     """Open a library's current version. It is read through Spark if a session is running, and otherwise with no JVM.
 
@@ -269,7 +282,7 @@ def locate_library(library: PathName) -> Location:
 
 
 @contextmanager
-def recorded_refusal(library: PathName) -> Iterator[None]:
+def recording_early_failure(library: PathName) -> Iterator[None]:
     """Record any error of the block as a failed run in the `runs/` of `library`, and raise it again.
 
     This is for what may fail before a run has begun, such as its settings or Spark's start. With no session, a library
@@ -279,7 +292,7 @@ def recorded_refusal(library: PathName) -> Iterator[None]:
         yield
     except BaseException as error:
         with suppress(Exception):  # the first failure is the one to report
-            if _running_session() or scheme_of(os.fspath(library)) in (None, "file"):
+            if _running_session() or uri_scheme(os.fspath(library)) in (None, "file"):
                 Run(locate_library(library)).record_failure(error)
         raise
 
@@ -302,7 +315,7 @@ def _session_and_settings(source: Source, settings: dict[str, Any]) -> tuple[Spa
     from pyspark.sql import DataFrame
 
     from sparktopics.config.sources import flatten, split_spark_settings, validate
-    from sparktopics.pipeline.startup import get_session
+    from sparktopics.pipeline.startup import get_session, warn_of_ignored_settings
     from sparktopics.spark.session import check_classic
 
     given, spark_settings = split_spark_settings(flatten(settings))
@@ -310,12 +323,5 @@ def _session_and_settings(source: Source, settings: dict[str, Any]) -> tuple[Spa
     check_classic(source)
     if not isinstance(source, DataFrame):
         return get_session(spark_settings), given
-    _warn_of_ignored_settings(source.sparkSession, spark_settings)
+    warn_of_ignored_settings(source.sparkSession, spark_settings)
     return source.sparkSession, given
-
-
-def _warn_of_ignored_settings(spark: SparkSession, spark_settings: Mapping[str, str]) -> None:
-    """Warn of each of Spark's settings that the running session `spark` does not have already."""
-    for name, value in spark_settings.items():
-        if spark.conf.get(name, None) != value:
-            log.warning("%s has no effect, as a Spark session is running already.", name)

@@ -96,7 +96,7 @@ def matched_distances(found, phi):
 
 def term_lists(tokens):
     """Each document's terms, as strings."""
-    terms = [tokens.terms[term] for term in tokens.term_of[tokens.words]]
+    terms = [tokens.terms[term] for term in tokens.word_terms[tokens.words]]
     return [terms[first:last] for first, last in zip(tokens.indptr, tokens.indptr[1:], strict=False)]
 
 
@@ -112,7 +112,7 @@ def topics_of(counts, alpha=0.1, kind="lda"):
     return Topics(kind, rows_of(counts), alpha, smoothing_for(counts.sum(1) + 1))
 
 
-def reading_of(mixtures, vectors):
+def inferred_batch(mixtures, vectors):
     """An `InferredBatch` from dense mixtures (D x K) and term vectors (D x W)."""
     size = len(mixtures)
     documents = Documents(rows_of(vectors), np.ones(size, int), np.zeros(size, np.float32), np.zeros(size, np.int8))

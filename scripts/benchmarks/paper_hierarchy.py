@@ -21,7 +21,7 @@ from sparktopics.report.plots import draw_circles
 from sparktopics.topics.metrics import DocumentCompletion
 from sparktopics.topics.model import Topics
 from sparktopics.training.bag_of_topics import corpus_of_topics
-from sparktopics.training.loop import train
+from sparktopics.training.trainer import train
 
 
 class _System(NamedTuple):
@@ -120,7 +120,7 @@ def _contingency(corpus: Corpus, topics: Topics) -> Contingency:
     """Count the documents by their class and their top topic."""
     sample = corpus.sample(1.0)
     top_topics = topics.mixtures(sample.documents.bags).first_indices
-    return Contingency.of(np.take(corpus.classes, sample.labels), top_topics)
+    return Contingency.tabulate(np.take(corpus.classes, sample.labels), top_topics)
 
 
 def _measures(tables: dict[str, Contingency]) -> dict[str, Any]:

@@ -25,7 +25,7 @@ from sparktopics.stages.zones.cuts import ZoneCuts
 from sparktopics.stages.zones.gamma import Gamma
 from sparktopics.topics.inference import InferredBatch
 from sparktopics.topics.kmeans import euclidean_kmeans, nearest_by_distance
-from sparktopics.training.loop import train
+from sparktopics.training.trainer import train
 
 #: By name: a corpus, and the classes of it that make the set.
 Sets = dict[str, tuple[pd.DataFrame, list[str]]]
@@ -100,7 +100,7 @@ def _rotated(points: NDArray[Any]) -> NDArray[Any]:
 
 def _macro_p(truth: NDArray[Any], runs: list[NDArray[Any]]) -> float:
     """Return the mean over `runs` of MacroP, the paper's macro-averaged precision."""
-    return float(np.mean([Contingency.of(truth, found).measures()["macro_p"] for found in runs]))
+    return float(np.mean([Contingency.tabulate(truth, found).measures()["macro_p"] for found in runs]))
 
 
 def _sample_classes(corpus: pd.DataFrame, labels: list[str]) -> pd.DataFrame:

@@ -15,7 +15,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 from sklearn.metrics import normalized_mutual_info_score
 
-from sparktopics.kernels.csr import CSR, count_pairs, offsets_of
+from sparktopics.kernels.csr import CSR, count_pairs, sizes_to_offsets
 from sparktopics.text.analyser import Analyser
 from sparktopics.text.tokens import tokens_from_lists
 from sparktopics.topics.metrics import DocumentCompletion, coherence
@@ -58,7 +58,7 @@ class SharedCorpus:
             table = table[held_out_count:]
         content = pa.concat_arrays([*table[column].chunks, *held_out_content.chunks])
         tokens = tokens_from_lists(content) if pa.types.is_list(content.type) else Analyser.standard().analyse(content)
-        counts = count_pairs(tokens.row_ids, tokens.term_of[tokens.words], len(content)).to_scipy(len(tokens.terms))
+        counts = count_pairs(tokens.row_ids, tokens.word_terms[tokens.words], len(content)).to_scipy(len(tokens.terms))
 
         frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
         is_in_range = (frequencies >= _MIN_DOCUMENTS_PER_TERM) & (frequencies <= len(content) / 2)
@@ -76,7 +76,7 @@ class SharedCorpus:
     def token_lists(self) -> pa.ListArray:
         """Return the training documents as lists of tokens, each term spelt as its index."""
         indices = np.repeat(self.train.indices, self.train.data.astype(np.int64))
-        offsets = offsets_of(self.train.row_sums().astype(np.int64)).astype(np.int32)
+        offsets = sizes_to_offsets(self.train.row_sums().astype(np.int64)).astype(np.int32)
         return pa.ListArray.from_arrays(offsets, pa.array(indices).cast(pa.string()))
 
     def measure_quality(self, weights: NDArray[Any]) -> dict[str, float]:

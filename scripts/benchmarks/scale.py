@@ -15,7 +15,7 @@ from benchmarks.synthetic import write_corpus
 from sparktopics.config.sources import validate
 from sparktopics.pipeline.startup import session_for_command
 from sparktopics.progress import Progress, Round
-from sparktopics.training.loop import train
+from sparktopics.training.trainer import train
 
 CorpusFile = Annotated[Path, typer.Argument(help="A Parquet file with doc_id and text.")]
 

@@ -155,7 +155,7 @@ def _index(documents: pd.DataFrame, **settings: Any) -> tuple[pd.DataFrame, dict
 def _tfidf(documents: pd.DataFrame, min_df: int) -> Any:
     """Return tf-idf vectors for the baselines, which get our terms, stemmed or segmented."""
     tokens = Analyser.standard().analyse(pa.array(documents["text"]))
-    counts = count_pairs(tokens.row_ids, tokens.term_of[tokens.words], len(documents)).to_scipy(len(tokens.terms))
+    counts = count_pairs(tokens.row_ids, tokens.word_terms[tokens.words], len(documents)).to_scipy(len(tokens.terms))
     frequencies = np.bincount(counts.indices)
     return TfidfTransformer(sublinear_tf=True).fit_transform(
         counts[:, (frequencies >= min_df) & (frequencies <= len(documents) / 2)]

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from sparktopics.kernels.csr import offsets_of
+from sparktopics.kernels.csr import sizes_to_offsets
 
 _DOCUMENTS_PER_FILE = 25_000
 _MEAN_TOKENS = 110
@@ -45,7 +45,7 @@ def write_corpus(folder: Path, documents: int, terms: int, themes: int) -> Path:
         theme_term = (rank * factor).astype(np.int64) % terms
         tokens = words.take(np.where(is_general, rank, theme_term))
 
-        texts = pc.binary_join(pa.ListArray.from_arrays(offsets_of(lengths).astype(np.int32), tokens), " ")
+        texts = pc.binary_join(pa.ListArray.from_arrays(sizes_to_offsets(lengths).astype(np.int32), tokens), " ")
         table = pa.table({"doc_id": np.arange(first_id, first_id + count), "text": texts})
         pq.write_table(table, folder / f"{first_id:09d}.parquet")
     return folder

@@ -34,7 +34,7 @@ from sparktopics.pipeline.startup import session_for_command
 from sparktopics.progress import Progress
 from sparktopics.storage.hadoop import locate
 from sparktopics.training.checkpoint import CheckpointStore
-from sparktopics.training.loop import train
+from sparktopics.training.trainer import train
 
 CORES = len(os.sched_getaffinity(0))
 

@@ -32,7 +32,7 @@ from sparktopics.cli.options import (
 )
 from sparktopics.config import sources
 from sparktopics.report import terminal
-from sparktopics.report.live import reporting
+from sparktopics.report.live import showing_progress
 from sparktopics.storage.location import Location
 
 if TYPE_CHECKING:
@@ -59,7 +59,7 @@ def evaluate(
     from sparktopics.pipeline import evaluating, evaluation_files, startup
 
     with startup.session_for_command(spark_settings) as spark:
-        with reporting(error_console(), len(evaluating.STEPS)) as progress:
+        with showing_progress(error_console(), len(evaluating.STEPS)) as progress:
             opened = open_library(library)
             folder = evaluation_files.output_folder(spark, output, opened)
             result = evaluating.evaluate(spark, opened, truth, labels, parent_column, given, progress)
@@ -95,7 +95,7 @@ def tune(
     from sparktopics.pipeline import evaluation_files, startup, tuning
 
     with startup.session_for_command(spark_settings) as spark:
-        with reporting(error_console(), len(tuning.STEPS)) as progress:
+        with showing_progress(error_console(), len(tuning.STEPS)) as progress:
             folder = evaluation_files.output_folder(spark, output)
             result = tuning.tune(spark, inputs, model_names, topic_counts, seeds, given, progress)
         _print_result(result, evaluation_files.save(result, folder), as_json)

@@ -21,7 +21,7 @@ from sparktopics.library import maintenance
 from sparktopics.library.reading import Library
 from sparktopics.library.versions import current_commit, kept_commits
 from sparktopics.report import terminal
-from sparktopics.report.live import reporting
+from sparktopics.report.live import showing_progress
 
 
 def changes(
@@ -65,7 +65,7 @@ def rollback(
     from sparktopics.pipeline.rollback import STEPS, roll_back
 
     with (
-        reporting(error_console(), len(STEPS)) as progress,
+        showing_progress(error_console(), len(STEPS)) as progress,
         startup.session_for_command(only_spark_settings(context)) as spark,
     ):
         published = roll_back(spark, library, version, progress)

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import typer
 from rich.console import Console
 
-from sparktopics.api import recorded_refusal
+from sparktopics.api import recording_early_failure
 from sparktopics.cli.options import (
     AsJson,
     Assignments,
@@ -39,9 +39,9 @@ from sparktopics.config.sources import FlatSettings
 from sparktopics.errors import SparkTopicsError
 from sparktopics.library.reading import Library
 from sparktopics.report import terminal
-from sparktopics.report.live import reporting
+from sparktopics.report.live import showing_progress
 from sparktopics.spark.submit import is_submitted
-from sparktopics.storage.arrow import SCHEMES
+from sparktopics.storage.arrow import ARROW_SCHEMES
 
 
 def index(
@@ -104,7 +104,7 @@ def score(
     from sparktopics.pipeline import scoring, startup
 
     with (
-        reporting(error_console(), len(scoring.STEPS)) as progress,
+        showing_progress(error_console(), len(scoring.STEPS)) as progress,
         startup.session_for_command(spark_settings) as spark,
     ):
         scoring.score_to_folder(spark, inputs, library, output, given, progress)
@@ -123,7 +123,7 @@ def demo(library: LibraryOption = "demo-library") -> None:
 
 def show(context: typer.Context, library: LibraryArgument, assignments: Assignments = None) -> None:
     """Show a library's clusters, strays, topics with their zones, and tree. Needs no JVM where pyarrow can read."""
-    with located_library(context, library, schemes_without_spark=SCHEMES) as root:
+    with located_library(context, library, schemes_without_spark=ARROW_SCHEMES) as root:
         terminal.show(Library(root), Console())
 
 
@@ -132,7 +132,7 @@ def _run_index(
 ) -> Library:
     """Start Spark and index `inputs`. The settings are read in here, so that a bad one is recorded as a failed run."""
     with ExitStack() as scope:
-        with recorded_refusal(library):
+        with recording_early_failure(library):
             try:
                 given, spark_settings = read_settings()
             except SparkTopicsError:
@@ -143,7 +143,7 @@ def _run_index(
                 raise
             from sparktopics.pipeline import indexing, startup
 
-            progress = scope.enter_context(reporting(error_console(), len(indexing.STEPS)))
+            progress = scope.enter_context(showing_progress(error_console(), len(indexing.STEPS)))
             spark = scope.enter_context(startup.session_for_command(spark_settings))
         return indexing.build(spark, inputs, library, given, progress)  # which records its own failures
 

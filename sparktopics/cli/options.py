@@ -18,7 +18,7 @@ from sparktopics.config.sources import FlatSettings
 from sparktopics.errors import SettingsError
 from sparktopics.report import terminal
 from sparktopics.spark.submit import is_submitted
-from sparktopics.storage.location import Location, scheme_of
+from sparktopics.storage.location import Location, uri_scheme
 
 #: The values of a flag that was not given.
 _ABSENT: tuple[object, ...] = (None, (), [], False)
@@ -28,7 +28,7 @@ def setting(name: str, metavar: str) -> Any:
     """Return the Typer option for the setting `name`, with its description and default. `metavar` names its value."""
     description = settings.descriptions()[name]
     sentence = f"{description[0].upper()}{description[1:]}."
-    return typer.Option(help=sentence, metavar=metavar, show_default=settings.default_of(name) or False)
+    return typer.Option(help=sentence, metavar=metavar, show_default=settings.format_default(name) or False)
 
 
 Inputs = Annotated[list[str], typer.Argument(metavar="INPUT...", help="Parquet files, or folders of them.")]
@@ -57,7 +57,7 @@ Assignments = Annotated[
 def describe_settings_without_flags() -> str:
     """Return the end of `index --help`, which lists the settings in sections, as they have no flags."""
     lines = (
-        f"{name} ({settings.default_of(name)}): {text}."
+        f"{name} ({settings.format_default(name)}): {text}."
         for name, text in settings.descriptions().items()
         if "." in name
     )
@@ -114,7 +114,7 @@ def located_library(
         LibraryError: The folder cannot be reached.
     """
     spark_settings = only_spark_settings(context)
-    uri_needs_spark = scheme_of(library) not in (None, *schemes_without_spark)
+    uri_needs_spark = uri_scheme(library) not in (None, *schemes_without_spark)
     if not (uri_needs_spark or spark_settings or is_submitted()):
         yield locate_library(library)
         return

@@ -234,7 +234,7 @@ def descriptions(section: type[BaseModel] = Settings, prefix: str = "") -> dict[
     return found
 
 
-def default_of(name: str) -> str:
+def format_default(name: str) -> str:
     """Return the default of the setting with this dotted name, as a user would type it; "" if it has none."""
     value: Any = attrgetter(name)(Settings())
     if value is None:

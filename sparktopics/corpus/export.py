@@ -15,7 +15,7 @@ from pyspark.sql import SparkSession
 from sparktopics.corpus.export_folders import ExportFolders, is_unfinished
 from sparktopics.errors import InputError
 from sparktopics.progress import log
-from sparktopics.spark.runtime import check_name
+from sparktopics.spark.runtime import check_path_encoding
 from sparktopics.storage.hadoop import expand_glob
 from sparktopics.storage.location import Entry, Location, is_hidden
 
@@ -74,10 +74,10 @@ def find_export(spark: SparkSession, names: Sequence[str]) -> Export:
     for matches in matched:
         for location in matches.locations:
             with _reading_input(str(location)):
-                check_name(spark, location)
+                check_path_encoding(spark, location)
                 search.add(location)
     for file in search.files.values():
-        check_name(spark, file.location)
+        check_path_encoding(spark, file.location)
     if search.uncommitted:
         log.info("Left out %d files that their stream has not committed.", search.uncommitted)
     return Export(list(search.files.values()), search.unfinished, search.is_marked_done)

@@ -18,7 +18,7 @@ from sparktopics.arrow import to_numpy
 from sparktopics.config.limits import MAX_DOCUMENT_TOKENS
 from sparktopics.corpus.columns import quoted
 from sparktopics.errors import InputError
-from sparktopics.kernels.csr import CSR, concat_ranges, offsets_of
+from sparktopics.kernels.csr import CSR, concat_ranges, sizes_to_offsets
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,5 +137,5 @@ def vectors_to_csr(vectors: pa.StructArray, size: int) -> CSR:
     wrong_counts = counts[~((counts >= 0) & (counts <= MAX_DOCUMENT_TOKENS))]  # written so as to catch NaN too
     if len(wrong_counts):
         raise InputError(f"A vector has the value {wrong_counts[0]}, but a count is from 0 to {MAX_DOCUMENT_TOKENS:,}.")
-    entries = CSR(offsets_of(lengths), indices.astype(np.int32), counts.astype(np.float32))
+    entries = CSR(sizes_to_offsets(lengths), indices.astype(np.int32), counts.astype(np.float32))
     return entries.where(entries.data > 0)

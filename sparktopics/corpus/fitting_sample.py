@@ -9,9 +9,7 @@ from scipy import sparse
 
 from sparktopics.config.settings import Settings
 from sparktopics.corpus.blocks import Block, Corpus
-from sparktopics.corpus.summing import sum_partitions
 from sparktopics.kernels.csr import CSR
-from sparktopics.spark.scopes import broadcast
 from sparktopics.stages.shared.sample import FittingSample
 from sparktopics.topics.centroids import TopicCentroids
 from sparktopics.topics.inference import InferredBatch
@@ -39,8 +37,9 @@ _GRAIN = 2**12
 
 def draw_fitting_sample(corpus: Corpus, topics: Topics, settings: Settings) -> FittingSample:
     """Sum the centroids of `topics` over `corpus`, and bring a sample to the driver that suits the `settings`."""
-    with broadcast(corpus.blocks.context, (corpus.vocabulary, topics)) as shared:
-        (sums,) = sum_partitions(corpus.blocks, lambda blocks: [_centroid_sums(blocks, *shared.value)])
+    (sums,) = corpus.sum_blocks_with(
+        lambda blocks, model: [_centroid_sums(blocks, *model)], (corpus.vocabulary, topics)
+    )
     centroids = TopicCentroids(CSR.from_scipy(sums / _GRAIN**2), len(topics))
 
     size = FITTING_SAMPLE

@@ -18,7 +18,7 @@ from pyspark.sql import functions as F
 from sparktopics.config.settings import Settings
 from sparktopics.corpus.columns import content_bytes, has_text
 from sparktopics.errors import InputError
-from sparktopics.text.analyser import LANGUAGE_SAMPLE_BYTES
+from sparktopics.text.language_id import LANGUAGE_ID
 from sparktopics.text.markup import JAVA_HTML_PATTERN
 from sparktopics.topics.witnesses import TEXT_KEYS
 
@@ -102,8 +102,8 @@ def _language_sample() -> Column:
     """Return the middle of `content`. Most of a web page is HTML, which must go first or the middle would be that."""
     beginning = F.substring(F.concat_ws(" ", "content"), 1, PARTITIONING.language_sample_characters)
     text = F.regexp_replace(F.regexp_replace(beginning, JAVA_HTML_PATTERN, " "), r"\s+", " ")
-    start = ((F.length(text) - LANGUAGE_SAMPLE_BYTES) / 2).cast("int")
-    return text.substr(F.greatest(start, F.lit(1)), F.lit(LANGUAGE_SAMPLE_BYTES))
+    start = ((F.length(text) - LANGUAGE_ID.sample_bytes) / 2).cast("int")
+    return text.substr(F.greatest(start, F.lit(1)), F.lit(LANGUAGE_ID.sample_bytes))
 
 
 def content_hash() -> Column:
@@ -111,14 +111,14 @@ def content_hash() -> Column:
     return F.xxhash64("content")
 
 
-def text_key_of(content_hash: Column, seed: int) -> Column:
+def text_key_column(content_hash: Column, seed: int) -> Column:
     """Return the text key for a content hash and a seed: the top 48 bits of their hash."""
     return F.shiftrightunsigned(F.xxhash64(content_hash, F.lit(seed).cast("long")), 16)
 
 
 def sample_key_column(content_hash: Column, seed: int) -> Column:
     """Return the sample key for a content hash and a seed."""
-    return text_key_of(content_hash, seed) / float(TEXT_KEYS)
+    return text_key_column(content_hash, seed) / float(TEXT_KEYS)
 
 
 def automatic_partitions(documents: int, size: int = 0) -> int:

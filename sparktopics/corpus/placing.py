@@ -13,7 +13,7 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
 from sparktopics.config.settings import Settings
-from sparktopics.corpus.tokenising import bounded, tokens_of
+from sparktopics.corpus.tokenising import split_large_batches, tokenise_batch
 from sparktopics.errors import SettingsError
 from sparktopics.stages.model import Model
 from sparktopics.text.tokens import Tokens
@@ -52,8 +52,8 @@ def place_texts(rows: DataFrame, schema: pa.Schema, model: Callable[[], Model]) 
     names = keys.names
 
     def place(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-        for batch in bounded(batches):
-            yield _place_batch(batch.select(names), tokens_of(batch, model().analyser), model())
+        for batch in split_large_batches(batches):
+            yield _place_batch(batch.select(names), tokenise_batch(batch, model().analyser), model())
 
     return rows.mapInArrow(place, _output_schema(keys, schema)).toDF(*published_columns(names, schema))
 

@@ -43,7 +43,6 @@ class TokenisingConstants:
 
 
 TOKENISING = TokenisingConstants()
-MOST_COPIES = TOKENISING.max_copies
 
 _TOKENISED_SCHEMA = (
     "block binary, documents long, tokens long, digest long, "
@@ -96,7 +95,7 @@ class CopyCounter:
         return distinct_keys, np.flatnonzero(earlier_copies < self._max_copies)
 
 
-def bounded(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def split_large_batches(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     """Cut `batches` to about `TOKENISING.batch_bytes`, and drop empty ones. Spark cuts by rows, which may be books."""
     max_bytes = TOKENISING.batch_bytes
     for batch in batches:
@@ -104,7 +103,7 @@ def bounded(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         yield from (batch.slice(first, rows) for first in range(0, len(batch), rows))
 
 
-def tokens_of(batch: pa.RecordBatch, analyser: Analyser | None) -> Tokens:
+def tokenise_batch(batch: pa.RecordBatch, analyser: Analyser | None) -> Tokens:
     """Tokenise a batch's `content`: texts with the `analyser` or, if that is None, lists of tokens as they are."""
     return analyser.analyse(batch["content"]) if analyser else tokens_from_lists(batch["content"])
 
@@ -126,8 +125,8 @@ def tokenise(partitioned: DataFrame, analyser: Analyser | None, max_copies: int 
 
     def tokenise_partition(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         copies = CopyCounter(max_copies)
-        for batch in bounded(batches):
-            tokens = tokens_of(batch, analyser)
+        for batch in split_large_batches(batches):
+            tokens = tokenise_batch(batch, analyser)
             sample_keys, counted = copies.count(batch[SAMPLE_KEY].to_numpy())
             freeze_imports()
             yield _block_row(TokenBlock(batch.drop_columns(["content", SAMPLE_KEY]), sample_keys, tokens, counted))
@@ -152,14 +151,14 @@ def _block_row(block: TokenBlock) -> pa.RecordBatch:
 def _word_counts(tokens: Tokens) -> pa.StructArray:
     """Return a row for each word. A term's document count stands with its first word only, so that sums are right."""
     bags = tokens.term_counts()
-    _, first_words = np.unique(tokens.term_of, return_index=True)
-    documents = np.zeros(len(tokens.term_of), np.int64)
+    _, first_words = np.unique(tokens.word_terms, return_index=True)
+    documents = np.zeros(len(tokens.word_terms), np.int64)
     documents[first_words] = np.bincount(bags.indices, minlength=len(tokens.terms))
     columns = {
-        "term": pa.array(tokens.terms, pa.string()).take(tokens.term_of),
+        "term": pa.array(tokens.terms, pa.string()).take(tokens.word_terms),
         "display": pa.array(tokens.displays, pa.string()),
         "documents": documents,
-        "tokens": np.bincount(tokens.words, minlength=len(tokens.term_of)),
+        "tokens": np.bincount(tokens.words, minlength=len(tokens.word_terms)),
     }
     return pa.StructArray.from_arrays(columns.values(), list(columns))
 

@@ -20,7 +20,7 @@ from sparktopics.corpus.blocks import Block, Corpus, cached_corpus
 from sparktopics.corpus.features import Features, vector_struct, vectors_to_csr
 from sparktopics.corpus.partitioning import SAMPLE_KEY, automatic_partitions, sample_key_column
 from sparktopics.corpus.summing import sum_partitions
-from sparktopics.corpus.tokenising import CopyCounter, bounded
+from sparktopics.corpus.tokenising import CopyCounter, split_large_batches
 from sparktopics.errors import InputError
 from sparktopics.kernels.csr import CSR
 from sparktopics.spark.frames import arrow_batches
@@ -74,7 +74,7 @@ def vector_corpus(frame: DataFrame, name: str, settings: Settings) -> Iterator[t
 
     def read(messages: Iterable[bytes]) -> Iterator[_VectorBatch]:
         copies = CopyCounter()
-        for batch in bounded(pa.ipc.read_record_batch(message, schema) for message in messages):
+        for batch in split_large_batches(pa.ipc.read_record_batch(message, schema) for message in messages):
             entries = vectors_to_csr(batch["vector"], size)
             sample_keys, counted = copies.count(to_numpy(batch[SAMPLE_KEY]))
             kept = counted[entries.row_lengths[counted] > 0]

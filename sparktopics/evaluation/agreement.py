@@ -31,7 +31,7 @@ class Contingency:
     unplaced: Integers
 
     @staticmethod
-    def of(truth: NDArray[Any], found: Integers, documents: Integers | int = 1) -> "Contingency":
+    def tabulate(truth: NDArray[Any], found: Integers, documents: Integers | int = 1) -> "Contingency":
         """Count documents by class and group.
 
         Args:

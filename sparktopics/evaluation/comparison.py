@@ -19,8 +19,8 @@ from sparktopics.topics.labels import describe
 from sparktopics.topics.metrics import DocumentCompletion, coherence, mean_ignoring_missing
 from sparktopics.topics.model import Topics
 from sparktopics.topics.vocabulary import Vocabulary
-from sparktopics.training.loop import train
 from sparktopics.training.memory import check_size
+from sparktopics.training.trainer import train
 
 
 @dataclass(frozen=True)
@@ -129,4 +129,4 @@ def _coherence(topics: Topics, sample: Block, vocabulary: Vocabulary) -> float |
 def _f_measure(topics: Topics, labelled: Block) -> float | None:
     """Measure how well the documents' heaviest topics agree with their labels."""
     heaviest = topics.mixtures(labelled.documents.bags).first_indices.astype(np.int64)
-    return Contingency.of(labelled.labels, heaviest).measures()["f"] if len(heaviest) else None
+    return Contingency.tabulate(labelled.labels, heaviest).measures()["f"] if len(heaviest) else None

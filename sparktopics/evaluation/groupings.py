@@ -10,7 +10,7 @@ from scipy import sparse
 from sparktopics.kernels.csr import CSR, Integers
 from sparktopics.stages.model import Model
 from sparktopics.topics.matrices import row_shares
-from sparktopics.topics.model import LEAST_WEIGHT, Topics
+from sparktopics.topics.model import TOPICS, Topics
 
 
 class Grouping(NamedTuple):
@@ -31,7 +31,7 @@ class Grouping(NamedTuple):
     is_level: bool = False
 
 
-def groupings_of(model: Model, clusters: pa.Table, hierarchy: pa.Table) -> list[Grouping]:
+def list_groupings(model: Model, clusters: pa.Table, hierarchy: pa.Table) -> list[Grouping]:
     """List the groupings of a library.
 
     Args:
@@ -73,6 +73,6 @@ def _pool_topics(topics: Topics, weights: Any) -> Topics:
     """Make a topic for each group, by sharing out each topic's counts and alpha by `weights` (K x groups)."""
     shares = row_shares(weights + 1e-9)  # a topic that no group has goes to all alike
     # The counts leave out the lightest shares, so that they stay sparse.
-    is_kept = shares >= LEAST_WEIGHT * shares.max(1, keepdims=True)
+    is_kept = shares >= TOPICS.min_weight * shares.max(1, keepdims=True)
     counts = topics.counts.to_scipy(len(topics)) @ sparse.csr_array(np.where(is_kept, shares, 0))
     return replace(topics, counts=CSR.from_scipy(counts), alpha=(topics.alpha @ shares).astype(np.float32), names=())

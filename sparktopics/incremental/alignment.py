@@ -16,6 +16,7 @@ from sparktopics.stages.hierarchy.stage import HierarchyStage
 from sparktopics.stages.interface import PreviousModel, Stage, find_stage
 from sparktopics.stages.model import Model
 from sparktopics.topics.ids import Event, IdMatch, Ids, bhattacharyya, distributions, match_ids
+from sparktopics.topics.matrices import row_shares
 from sparktopics.topics.model import Topics
 from sparktopics.topics.origins import Origins, profiles, similarity_to_origins, topic_profiles
 from sparktopics.topics.vocabulary import Vocabulary
@@ -143,7 +144,7 @@ def align_groups(aligned: AlignedTopics, vocabulary: Vocabulary, stages: tuple[S
         clusters = match_ids(
             "cluster",
             before.ids.clusters,
-            _group_similarities(_shares(before.clusters.topic_shares), transfer, _shares(cluster_shares)),
+            _group_similarities(row_shares(before.clusters.topic_shares), transfer, row_shares(cluster_shares)),
             counters.cluster,
             (),
             0,
@@ -165,7 +166,7 @@ def _transfer(events: list[Event], previous_ids: NDArray[np.int32], ids: NDArray
             other = event.related_ids[0] if event.related_ids else event.id
             old, new = (other, event.id) if event.event in ("split", "new") else (event.id, other)
             related[np.searchsorted(previous_ids, old), np.searchsorted(ids, new)] = 1
-    return _shares(related)
+    return row_shares(related)
 
 
 def _group_similarities(previous: NDArray[Any], transfer: NDArray[Any], present: NDArray[Any]) -> NDArray[np.float64]:
@@ -176,7 +177,3 @@ def _group_similarities(previous: NDArray[Any], transfer: NDArray[Any], present:
 def _keeps_meaning(origins: Any, present: Any) -> NDArray[np.bool_]:
     """Previous x present groups: whether the id may pass. An empty group has no profile to be judged by."""
     return (similarity_to_origins(origins, present) >= ALIGNMENT.min_group_to_origin) | (present.sum(0) == 0)
-
-
-def _shares(weights: NDArray[Any]) -> NDArray[np.float64]:
-    return weights / np.maximum(weights.sum(1, keepdims=True), 1e-30)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sparktopics.incremental.diff import NewDocuments
-from sparktopics.text.shingles import own_tokens
+from sparktopics.text.shingles import count_unshared_tokens
 from sparktopics.text.tokens import Tokens
 from sparktopics.topics.vocabulary import Vocabulary
 
@@ -33,11 +33,13 @@ def count_replaced_texts(new: NewDocuments, vocabulary: Vocabulary, may_shrink: 
     """
     tokens, rows, factor = new.tokens, new.rows, COLLAPSE.shrink_factor
     # Without the unknown terms, a request's id or a user's name cannot break up a repeated passage.
-    known = tokens.where(vocabulary.indices_of(tokens.terms)[tokens.term_of[tokens.words]] >= 0)
+    known = tokens.where(vocabulary.indices_of(tokens.terms)[tokens.word_terms[tokens.words]] >= 0)
     previous_lengths = np.array(rows["former_tokens"].fill_null(0))
     is_changed = np.array(rows["state"]) == "changed"
     has_moved = np.array(rows["top_topic"].fill_null(-1)) != np.array(rows["former_topic"].fill_null(-1))
-    is_mostly_filler = factor * own_tokens(known, COLLAPSE.run_length) < np.minimum(previous_lengths, known.lengths)
+    is_mostly_filler = factor * count_unshared_tokens(known, COLLAPSE.run_length) < np.minimum(
+        previous_lengths, known.lengths
+    )
     is_replaced = is_changed & has_moved & is_mostly_filler
     if may_shrink:
         return round(new.weight * is_replaced.sum())
@@ -49,4 +51,4 @@ def count_replaced_texts(new: NewDocuments, vocabulary: Vocabulary, may_shrink: 
 
 def filler_share(tokens: Tokens) -> float:
     """Return the share of the documents that are mostly passages which others of them repeat."""
-    return float(np.mean(COLLAPSE.shrink_factor * own_tokens(tokens, COLLAPSE.run_length) < tokens.lengths))
+    return float(np.mean(COLLAPSE.shrink_factor * count_unshared_tokens(tokens, COLLAPSE.run_length) < tokens.lengths))

@@ -18,7 +18,7 @@ from pyspark.sql.pandas.types import to_arrow_schema
 
 from sparktopics.arrow import with_columns
 from sparktopics.corpus.columns import content_bytes
-from sparktopics.corpus.partitioning import content_hash, count_unique_ids, text_key_of
+from sparktopics.corpus.partitioning import content_hash, count_unique_ids, text_key_column
 from sparktopics.errors import InputError
 from sparktopics.kernels.csr import Integers
 from sparktopics.spark.scopes import cached, in_job_group
@@ -174,7 +174,7 @@ def _mark(documents: DataFrame, published: DataFrame, count: int, seed: int) -> 
     joined = documents.withColumn("content_hash", content_hash()).join(
         _broadcast_if_few(facts, count), "doc_id", "left"
     )
-    marked = joined.withColumns({"state": state, "text_key": text_key_of(F.col("content_hash"), seed)})
+    marked = joined.withColumns({"state": state, "text_key": text_key_column(F.col("content_hash"), seed)})
     return marked.withColumn("content", F.when(F.col("state") != "same", F.col("content"))).drop("former_hash")
 
 
@@ -190,7 +190,7 @@ def _row_hash(frame: DataFrame, label_column: str, has_titles: bool) -> Column:
 
 
 def _compare_texts(marked: DataFrame, published: DataFrame, deleted: int, seed: int) -> TextChanges:
-    published_keys = published.select(text_key_of(F.col("content_hash"), seed), F.lit("published"))
+    published_keys = published.select(text_key_column(F.col("content_hash"), seed), F.lit("published"))
     rows = marked.select("text_key", "state").union(published_keys)
     states = ("published", "same", "changed", "added")
     texts = rows.groupBy("text_key").agg(*(F.bool_or(F.col("state") == name).alias(name) for name in states))

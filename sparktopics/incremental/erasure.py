@@ -37,7 +37,7 @@ def without_orphans(stored: StoredModel, tables: dict[str, pa.Table]) -> tuple[S
     kept = np.flatnonzero(stored.witnesses.counts)
     model = keep_terms(stored.model, kept)
     origins = stored.origins.reindexed(stored.model.vocabulary, model.vocabulary)
-    allowed = LabelFilter.of(model.vocabulary)
+    allowed = LabelFilter.for_vocabulary(model.vocabulary)
     filtered = {name: allowed.table(table) for name, table in tables.items() if "top_terms" in table.column_names}
     return StoredModel(model, stored.witnesses.take(kept), origins), tables | filtered
 

@@ -101,5 +101,5 @@ def _changed_text_rules(model: Model, must_keep: bool) -> list[str]:
     if reasons or must_keep:
         return reasons
     stale = {language for language in analyser.languages if language != Language.installed(language.code)}
-    in_use = analyser.languages_behind(terms) if stale else ()
+    in_use = analyser.languages_used_by(terms) if stale else ()
     return [f"the stop words or the pack of {each.code} have changed" for each in in_use if each in stale]

@@ -51,7 +51,7 @@ class CSR(NamedTuple):
     def stack(parts: list[CSR]) -> CSR:
         """Return the rows of all `parts`, of which there must be at least one, in one matrix."""
         return CSR(
-            offsets_of(np.concatenate([part.row_lengths for part in parts])),
+            sizes_to_offsets(np.concatenate([part.row_lengths for part in parts])),
             np.concatenate([part.indices for part in parts]),
             np.concatenate([part.data for part in parts]),
         )
@@ -115,10 +115,10 @@ class CSR(NamedTuple):
         """Return a copy of `rows`, which are indices in any order or a boolean mask."""
         sizes = self.indptr[1:][rows] - self.indptr[:-1][rows]
         entries = concat_ranges(self.indptr[:-1][rows], sizes)
-        return CSR(offsets_of(sizes), self.indices[entries], self.data[entries])
+        return CSR(sizes_to_offsets(sizes), self.indices[entries], self.data[entries])
 
 
-def offsets_of(sizes: NDArray[Any]) -> Integers:
+def sizes_to_offsets(sizes: NDArray[Any]) -> Integers:
     """Return where ranges of `sizes` start when laid end to end, and then their total: [2, 3] gives [0, 2, 5]."""
     starts = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=starts[1:])
@@ -127,7 +127,7 @@ def offsets_of(sizes: NDArray[Any]) -> Integers:
 
 def concat_ranges(firsts: Integers, sizes: Integers) -> Integers:
     """Concatenate the ranges that begin at `firsts` and have `sizes`: [7, 2] and [2, 3] give [7, 8, 2, 3, 4]."""
-    starts = offsets_of(sizes)
+    starts = sizes_to_offsets(sizes)
     return np.repeat(firsts - starts[:-1], sizes) + np.arange(starts[-1])
 
 

@@ -46,7 +46,6 @@ class DocumentFitConstants(NamedTuple):
 
 
 DOCUMENT_FIT = DocumentFitConstants()
-MOST_TOPICS = DOCUMENT_FIT.max_topics
 
 
 class EStepParams(NamedTuple):

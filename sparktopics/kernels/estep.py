@@ -36,14 +36,14 @@ class Accumulators(NamedTuple):
         frequent: The document's part, for the first H terms (H x K).
         rare: The document's part for the other terms, as rows of (term, topic, units). A pair may recur.
         by_prior: The prior's part, summed over the topics (W). The M-step shares it among them.
-        draws: How often each topic is expected to have been drawn from the prior, beyond what `by_prior` holds (K).
+        table_counts: How often each topic is expected to have been drawn from the prior, beyond what `by_prior` holds (K).
             These are the table counts of the Chinese restaurant process, from which the M-step learns alpha.
     """
 
     frequent: Integers
     rare: Integers
     by_prior: Integers
-    draws: Integers
+    table_counts: Integers
 
 
 @helper
@@ -91,7 +91,7 @@ def _add_document(
             # E[alpha * (digamma(n + alpha) - digamma(alpha))] for a Poisson n, with digamma(x) near ln(x - 1/2)
             p_present = 1 - np.exp(-tokens)
             table_count = p_present * (1 + alpha * np.log((tokens / p_present + alpha - 0.5) / (alpha + 0.5)))
-            totals.draws[k] += np.int64((table_count - reduce_add(by_prior)) * UNIT + 0.5)
+            totals.table_counts[k] += np.int64((table_count - reduce_add(by_prior)) * UNIT + 0.5)
     return n_rare
 
 

@@ -19,7 +19,7 @@ from sparktopics.kernels.rng import STRIDE, Keys, mix64, uniform
 from sparktopics.kernels.simd import WIDTH, load, prefetch, reduce_add, splat, store
 
 #: The topic of a token that has not been drawn yet, and is in no count.
-UNDRAWN = -1
+UNASSIGNED_TOPIC = -1
 #: A term's counts are prefetched this many entries early. More hide a slower memory, but leave more of a document's
 #: first terms without a prefetch.
 _PREFETCH_DISTANCE = 2
@@ -101,7 +101,7 @@ def sweep(bags: CSR, keys: Keys, salt: int, assigned: Assignments, counts: Gibbs
         bags: Whole counts, D x W.
         keys: The key of each document's random numbers (D).
         salt: Mixed into the keys. Give each sweep another.
-        assigned: Each token's topic, or `UNDRAWN`. Changed in place.
+        assigned: Each token's topic, or `UNASSIGNED_TOPIC`. Changed in place.
         counts: They must include the tokens that have a topic. Changed in place.
     """
     by_term, by_topic = counts.by_term, counts.by_topic
@@ -120,7 +120,7 @@ def sweep(bags: CSR, keys: Keys, salt: int, assigned: Assignments, counts: Gibbs
         for k in range(n_topics):
             in_document[k] = counts.alpha[k]
         for ahead in range(token, token + length):
-            if assigned[ahead] != UNDRAWN:
+            if assigned[ahead] != UNASSIGNED_TOPIC:
                 in_document[assigned[ahead]] += 1
         for k in range(n_topics):
             factors[k] = in_document[k] / by_topic[k]
@@ -141,8 +141,8 @@ def sweep(bags: CSR, keys: Keys, salt: int, assigned: Assignments, counts: Gibbs
                 # Most tokens stay, so the counts are not touched until one moves. Instead, the old topic's weight with
                 # the token still counted (`counted`) is replaced by its weight without it (`staying`).
                 counted = staying = np.float32(0)
-                at = np.uint64(old * (old != UNDRAWN))  # the old topic, or 0 if there is none
-                if old != UNDRAWN:
+                at = np.uint64(old * (old != UNASSIGNED_TOPIC))  # the old topic, or 0 if there is none
+                if old != UNASSIGNED_TOPIC:
                     count = by_term[np.uint64(row) + at]
                     counted = (count + beta) * factors[at]
                     staying = (count - np.float32(1) + beta) * np.float32((in_document[at] - 1) / (by_topic[at] - 1))
@@ -150,11 +150,11 @@ def sweep(bags: CSR, keys: Keys, salt: int, assigned: Assignments, counts: Gibbs
                 if target < 0:  # the draw fell on the old topic
                     continue
                 store(lane_sums, 0, weights)
-                if old != UNDRAWN:
+                if old != UNASSIGNED_TOPIC:
                     lane_sums[at % np.uint64(WIDTH)] -= counted
                     factors[at] = 0
                 new = np.uint64(_find_topic(target, old, by_term, row, beta, factors, lane_sums))
-                if old != UNDRAWN:
+                if old != UNASSIGNED_TOPIC:
                     _add_tokens(at, -1, row, by_term, by_topic, in_document, factors)
                 _add_tokens(new, 1, row, by_term, by_topic, in_document, factors)
                 assigned[token - 1] = new
@@ -171,7 +171,7 @@ def add_assignments(
 
     Args:
         bags: Whole counts, D x W.
-        assigned: Each token's topic. None may be `UNDRAWN`.
+        assigned: Each token's topic. None may be `UNASSIGNED_TOPIC`.
         alpha: The prior on a document's topics (K).
         units: What one token, or one table, adds.
         counts: W x K, changed in place.

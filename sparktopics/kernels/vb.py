@@ -155,7 +155,7 @@ def _add_counts(bags: CSR, document: int, n_live: int, work: Scratch, counts: In
 
 
 @kernel
-def improve(
+def fit_documents(
     bags: CSR, previous: CSR, tables: LookupTables, params: VBParams, counts: Integers
 ) -> tuple[CSR, NDArray[np.float64]]:
     """Fit each document by the module's formula, and add its expected counts to the statistics.

@@ -148,7 +148,7 @@ def read_origins(files: StoreReader, model: Model) -> Origins:
 def _model_record(model: Model) -> ModelRecord:
     analyser, rules = model.analyser, None
     if analyser:
-        fingerprint = analyser.made_with or analyser.fingerprint()
+        fingerprint = analyser.stored_fingerprint or analyser.fingerprint()
         rules = parse_record(AnalyserRecord, analyser.rules | {"fingerprint": fingerprint})
     return ModelRecord(
         kind=model.topics.kind,
@@ -204,7 +204,7 @@ def _read_reference(files: StoreReader) -> Reference:
 
 
 def _analyser(record: AnalyserRecord, vocabulary: Vocabulary) -> Analyser:
-    analyser = Analyser.of(asdict(record), record.fingerprint)
+    analyser = Analyser.from_rules(asdict(record), record.fingerprint)
     for tool, (stored, installed) in analyser.changed_tools([*vocabulary.terms, *vocabulary.too_common]).items():
         log.warning(
             "The model's text was analysed with %s %s, but %s is installed, so some words may not match. Index again.",

@@ -98,7 +98,7 @@ def _upgrade_analyser(stored: dict[str, Any] | None) -> dict[str, Any] | None:
 def upgrade_reference(columns: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
     """Return the columns of `reference/`. Before format 4, a document there was known only by its exact terms."""
     from sparktopics.stages.shared.reference import UNMATCHABLE  # these bring numba, which a manifest does without
-    from sparktopics.topics.witnesses import NOBODY
+    from sparktopics.topics.witnesses import NO_WITNESS
 
     size = len(columns["key"])
-    return {"own": np.full(size, UNMATCHABLE), "text": np.full(size, NOBODY)} | dict(columns)
+    return {"own": np.full(size, UNMATCHABLE), "text": np.full(size, NO_WITNESS)} | dict(columns)

@@ -20,7 +20,7 @@ from sparktopics.spark.executors import check_executors
 from sparktopics.spark.failures import explained_failures
 from sparktopics.spark.session import check_classic
 from sparktopics.topics.priors import Priors
-from sparktopics.training.loop import train
+from sparktopics.training.trainer import train
 
 
 class _TopicEstimator(Estimator[LDAModel], TopicParams, DefaultParamsReadable, DefaultParamsWritable):

@@ -21,7 +21,7 @@ from sparktopics.corpus.tokenising import tokenise
 from sparktopics.errors import InputError, SettingsError
 from sparktopics.evaluation.agreement import Contingency
 from sparktopics.evaluation.corpus_metrics import measure_fit
-from sparktopics.evaluation.groupings import Grouping, groupings_of
+from sparktopics.evaluation.groupings import Grouping, list_groupings
 from sparktopics.evaluation.results import Evaluation
 from sparktopics.library.frames import published_table
 from sparktopics.library.reading import Library
@@ -81,7 +81,7 @@ def evaluate(
             find_classes(documents, column.role)
 
     with progress.stage("measure"):
-        groupings = groupings_of(library.model, library.clusters, library.hierarchy)
+        groupings = list_groupings(library.model, library.clusters, library.hierarchy)
         published = published_table(spark, library, "documents")
         task = _Task(documents, published, groupings, [column.role for column in classes])
         counts, fits, tables = (_measure_by_text if has_text else _measure_by_id)(task, library, settings)
@@ -138,4 +138,4 @@ def _tabulate(placed: DataFrame, task: _Task) -> dict[tuple[int, str], Contingen
     by_table = defaultdict(list)
     for number, against, *cell in sorted(rows.groupBy("number", "against", "class", "found").count().collect()):
         by_table[number, against].append(cell)
-    return {key: Contingency.of(*map(np.array, zip(*table, strict=True))) for key, table in by_table.items()}
+    return {key: Contingency.tabulate(*map(np.array, zip(*table, strict=True))) for key, table in by_table.items()}

@@ -26,9 +26,9 @@ def output_folder(spark: SparkSession, name: str, library: Library | None = None
 def save(result: Evaluation | Tuning, folder: Location) -> list[Location]:
     """Write `result` into `folder`, over any earlier one, and return its two files."""
     if isinstance(result, Tuning):
-        name, figure = "tuning", plots.against_topics(result)
+        name, figure = "tuning", plots.plot_tuning(result)
     else:
-        name, figure = "evaluation", plots.circles(result)
+        name, figure = "evaluation", plots.plot_evaluation(result)
     numbers, plot = folder / f"{name}.json", folder / f"{name}.svg"
     numbers.write(json_bytes(result.as_json()))
     plot.write(plots.svg_bytes(figure))

@@ -17,17 +17,17 @@ from sparktopics.library.model_files import StoredModel, read_origins
 from sparktopics.library.reading import Library
 from sparktopics.pipeline.preparing import PreparedCorpus
 from sparktopics.pipeline.writing import SmallTables
-from sparktopics.progress import Progress, Round
+from sparktopics.progress import Progress
 from sparktopics.stages.interface import FitContext
 from sparktopics.stages.model import Model
 from sparktopics.stages.registry import STAGES, fit_stages
 from sparktopics.stages.topic_table import topics_table
-from sparktopics.topics.model import Topics
 from sparktopics.topics.warm_start import TopicCount, WarmStart, warm_start
-from sparktopics.training.bag_of_topics import train_topic_levels
+from sparktopics.training.bag_of_topics import train_upper_models
 from sparktopics.training.checkpoint import CheckpointStore
-from sparktopics.training.loop import refit, train
-from sparktopics.training.schedule import automatic_topics, least_topics, start_share
+from sparktopics.training.schedule import automatic_topics, min_topic_count, start_share
+from sparktopics.training.state import TrainingResult
+from sparktopics.training.trainer import refit, train
 
 #: As the progress log names them. `survey` draws the fitting sample.
 STEPS = ("train", "survey", *(stage.name for stage in STAGES))
@@ -43,21 +43,13 @@ class FitRequest(NamedTuple):
     settings: Settings
 
 
-class TrainingReport(NamedTuple):
-    """How the training went, for the manifest."""
-
-    converged: bool
-    history: list[Round]
-    resumed_after: int | None = None
-
-
 class Fitted(NamedTuple):
     """A new model, with what is published beside it."""
 
     stored: StoredModel
     tables: SmallTables
     drift: Drift  # none yet, with what the next nights are measured against
-    training: TrainingReport
+    training: TrainingResult
     id_counters: IdCounters
 
 
@@ -94,40 +86,23 @@ def fit(request: FitRequest, progress: Progress, checkpoints: CheckpointStore) -
     )
 
 
-def train_upper_models(
-    corpus: Corpus,
-    topics: Topics,
-    settings: Settings,
-    progress: Progress,
-    checkpoints: CheckpointStore | None,
-    counts: tuple[int, ...],
-) -> tuple[Topics, ...]:
-    """TEMPORARY."""
-    found = train_topic_levels(
-        corpus, topics, settings.model_copy(update={"levels": counts[::-1]}), progress, checkpoints
-    )
-    assert found
-    return found.models[1:]
-
-
 def _fit_topics(
     request: FitRequest, progress: Progress, checkpoints: CheckpointStore
-) -> tuple[AlignedTopics, TrainingReport]:
+) -> tuple[AlignedTopics, TrainingResult]:
     corpus, parent, settings = request.prepared.corpus, request.parent, request.settings
     start = None
     if parent is None:
         training = train(corpus, _first_topic_count(request), settings, progress, checkpoints)
-        report = TrainingReport(training.converged, training.history, training.resumed_after)
-        return first_topic_ids(training.topics), report
+        return first_topic_ids(training.topics), training
 
     before = parent.model
     predecessor = Predecessor(before, read_origins(parent.model_files, before), parent.metadata.id_counters)
     if request.plan.work == "restage":
         unchanged = WarmStart(before.topics, np.arange(len(before.topics)), np.zeros(len(before.topics), np.bool_))
-        report = TrainingReport(parent.metadata.converged, [])
-        return align_topics(before.topics, corpus.vocabulary, predecessor, unchanged), report
+        training = TrainingResult(before.topics, parent.metadata.converged, history=[], resumed_after=None)
+        return align_topics(before.topics, corpus.vocabulary, predecessor, unchanged), training
 
-    first_count, min_count = _first_topic_count(request), least_topics(corpus, settings)
+    first_count, min_count = _first_topic_count(request), min_topic_count(corpus, settings)
     follows_themes = settings.topics == "auto" and "topics" not in request.plan.changed
     exact_count = None if follows_themes else first_count
     if request.plan.work == "build" or not _has_same_labels(before, corpus):
@@ -138,8 +113,7 @@ def _fit_topics(
         start = warm_start(before.topics, before.vocabulary, sample, corpus.vocabulary, wanted, settings.seed)
         moved = _moved_share(request, start, len(before.topics))
         training = refit(corpus, sample, start.topics, moved, settings, progress, checkpoints)
-    report = TrainingReport(training.converged, training.history, training.resumed_after)
-    return align_topics(training.topics, corpus.vocabulary, predecessor, start), report
+    return align_topics(training.topics, corpus.vocabulary, predecessor, start), training
 
 
 def _first_topic_count(request: FitRequest) -> int:

@@ -11,9 +11,9 @@ from sparktopics.errors import InputError, LibraryError
 from sparktopics.library.reading import Library
 from sparktopics.spark.executors import is_local
 from sparktopics.spark.files import read_files
-from sparktopics.spark.runtime import check_name
+from sparktopics.spark.runtime import check_path_encoding
 from sparktopics.storage.hadoop import locate
-from sparktopics.storage.location import TRIAL, Location
+from sparktopics.storage.location import TRIAL_PREFIX, Location
 
 
 def check_writable(spark: SparkSession, folder: Location, option: str, by_executors: bool = True) -> None:
@@ -23,9 +23,9 @@ def check_writable(spark: SparkSession, folder: Location, option: str, by_execut
         LibraryError: That failed, and the `option` that names the folder is `library`.
         InputError: That failed for any other option.
     """
-    check_name(spark, folder)
+    check_path_encoding(spark, folder)
     failure = LibraryError if option == "library" else InputError
-    trial = folder / f"{TRIAL}{uuid.uuid4().hex}"
+    trial = folder / f"{TRIAL_PREFIX}{uuid.uuid4().hex}"
     is_new = False
     try:
         is_new = folder.entry() is None

@@ -12,7 +12,7 @@ from sparktopics.config.settings import Settings
 from sparktopics.corpus.blocks import Corpus, encoded
 from sparktopics.corpus.expert_labels import find_classes
 from sparktopics.corpus.partitioning import Partitioned, partition_documents
-from sparktopics.corpus.tokenising import MOST_COPIES, sample_tokens, tokenise
+from sparktopics.corpus.tokenising import TOKENISING, sample_tokens, tokenise
 from sparktopics.corpus.vocabulary import choose_vocabulary
 from sparktopics.errors import InputError
 from sparktopics.library.reading import Library
@@ -100,7 +100,7 @@ def _tokenise(partitioned: Partitioned, analyser: Analyser | None, settings: Set
     """Tokenise every document into a cache that lasts as long as `scope`."""
     if analyser and analyser.tools != TOOLS:
         check_executors(partitioned.rows.sparkSession, analyser.tools)
-    copies = MOST_COPIES if settings.min_df == "auto" else max(MOST_COPIES, settings.min_df)
+    copies = TOKENISING.max_copies if settings.min_df == "auto" else max(TOKENISING.max_copies, settings.min_df)
     blocks = scope.enter_context(cached(tokenise(partitioned.rows, analyser, copies)))
     return _Tokenised(analyser, blocks, *blocks.groupBy().sum("documents", "tokens", "digest").collect()[0])
 

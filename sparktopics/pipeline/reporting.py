@@ -8,7 +8,7 @@ from sparktopics.library.reading import Library
 from sparktopics.pipeline.writing import WrittenTables
 from sparktopics.progress import Progress
 from sparktopics.report.page import report_page
-from sparktopics.report.page.content import Version
+from sparktopics.report.page.content import ReportInputs
 from sparktopics.stages.model import Model
 from sparktopics.topics.witnesses import Witnesses
 
@@ -28,7 +28,7 @@ def write_report(
     """
     with progress.stage("report"):
         texts = witnesses.counts if witnesses else model.vocabulary.document_counts
-        version = Version(
+        version = ReportInputs(
             name=str(draft.root).rpartition("/")[2],
             manifest=draft.stamp(manifest),
             tables=written.small,

@@ -19,7 +19,6 @@ from sparktopics.corpus.partitioning import partition_documents
 from sparktopics.corpus.placing import check_content, place_texts
 from sparktopics.corpus.tokenising import tokenise
 from sparktopics.pipeline.counts import count_documents, with_sizes
-from sparktopics.pipeline.fitting import train_upper_models
 from sparktopics.progress import Progress
 from sparktopics.report.examples import find_examples
 from sparktopics.spark.frames import to_dataframe
@@ -31,6 +30,7 @@ from sparktopics.stages.model import Model
 from sparktopics.stages.registry import fit_stages
 from sparktopics.stages.strays.stage import StraysStage
 from sparktopics.stages.zones.cuts import ZoneCuts
+from sparktopics.training.bag_of_topics import train_upper_models
 
 
 def zone_topics(topics: DataFrame) -> DataFrame:
@@ -87,7 +87,7 @@ def cluster_documents(frame: DataFrame, model: Model, **settings: Any) -> tuple[
     placed = fitted._replace(model=replace(fitted.model, ids=ids)).place()
     with cached(placed):
         table = with_sizes(stage.tables(ids)["clusters"], "cluster", count_documents(placed).by_cluster)
-        table = find_examples(placed).added_to(table)
+        table = find_examples(placed).add_typical_documents(table)
     return placed.select("doc_id", "cluster"), to_dataframe(frame.sparkSession, table)
 
 

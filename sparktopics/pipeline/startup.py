@@ -36,14 +36,19 @@ def get_session(spark_settings: Mapping[str, str]) -> SparkSession:
     refuse_connect(spark_settings)
     spark = running_session()
     if spark:
-        for name, value in spark_settings.items():
-            if spark.conf.get(name, None) != value:
-                log.warning("%s has no effect, as a Spark session is running already.", name)
+        warn_of_ignored_settings(spark, spark_settings)
     with ThreadPoolExecutor(1) as pool:
         compiling = pool.submit(compile_kernels)
         spark = spark or start_session(spark_settings)
         compiling.result()
     return spark
+
+
+def warn_of_ignored_settings(spark: SparkSession, spark_settings: Mapping[str, str]) -> None:
+    """Warn of each of `spark_settings` that the running session `spark` does not have already."""
+    for name, value in spark_settings.items():
+        if spark.conf.get(name, None) != value:
+            log.warning("%s has no effect, as a Spark session is running already.", name)
 
 
 @contextmanager

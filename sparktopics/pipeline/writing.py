@@ -128,7 +128,9 @@ def write_tables(
     small = tables.by_name | {
         "hierarchy": hierarchy,
         "topics": with_hierarchy_labels(tables.by_name["topics"], hierarchy),
-        "clusters": examples.added_to(with_sizes(tables.by_name["clusters"], "cluster", counts.by_cluster)),
+        "clusters": examples.add_typical_documents(
+            with_sizes(tables.by_name["clusters"], "cluster", counts.by_cluster)
+        ),
         "topic_history": pa.Table.from_pylist([event._asdict() for event in events], _TOPIC_HISTORY),
     }
     for name, table in small.items():

@@ -60,7 +60,7 @@ class Examples(NamedTuple):
     strays: list[Example]
     id_type: pa.DataType
 
-    def added_to(self, clusters: pa.Table) -> pa.Table:
+    def add_typical_documents(self, clusters: pa.Table) -> pa.Table:
         """Return the table `clusters` with the ids of each cluster's examples, in the column `typical_documents`."""
         ids = [[example.doc_id for example in self.clusters[cluster]] for cluster in clusters["cluster"].to_pylist()]
         return with_columns(clusters, {"typical_documents": pa.array(ids, pa.list_(self.id_type))})

@@ -53,7 +53,7 @@ class _ConsoleHandler(logging.Handler):
 
 
 @contextmanager
-def reporting(console: Console, stages: int) -> Iterator[Progress]:
+def showing_progress(console: Console, stages: int) -> Iterator[Progress]:
     """Show a run's progress and log messages while the block lasts.
 
     Args:

@@ -57,7 +57,7 @@ def svg_bytes(figure: Figure) -> bytes:
     return file.getvalue()
 
 
-def circles(evaluation: Evaluation) -> Figure:
+def plot_evaluation(evaluation: Evaluation) -> Figure:
     """Return a figure with a `draw_circles` panel for each contingency table of `evaluation`, two to a line."""
     lines = math.ceil(len(evaluation.rows) / 2)
     figure = Figure((2.5 * CIRCLE_PLOT.panel_inches, lines * CIRCLE_PLOT.panel_inches), layout="constrained")
@@ -105,7 +105,7 @@ def _name_ticks(axis: Axis, names: list[Any]) -> None:
     axis.set_ticks(range(len(labels)), labels, fontsize=font_size, parse_math=False)
 
 
-def against_topics(tuning: Tuning) -> Figure:
+def plot_tuning(tuning: Tuning) -> Figure:
     """Return a figure with a panel for each criterion of `tuning`: each model's value by the number of topics."""
     criteria = tuning.criteria
     chosen = tuning.recommendation

@@ -79,7 +79,7 @@ def _java_version() -> int:
     return int(match[1]) if match else 0
 
 
-def check_name(spark: SparkSession, location: Location) -> None:
+def check_path_encoding(spark: SparkSession, location: Location) -> None:
     """Raise InputError if the path of `location` is not ASCII, and others started the JVM in an ASCII locale."""
     is_mangled = "??" in location.uri or "\ufffd" in location.uri  # spark-submit passes arguments through the JVM
     needs_unicode = isinstance(location, LocalLocation) and not location.uri.isascii()

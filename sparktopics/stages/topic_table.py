@@ -8,7 +8,7 @@ from sparktopics.stages.model import Model
 from sparktopics.stages.shared.sample import FittingSample
 from sparktopics.stages.zones.stage import ZonesStage
 from sparktopics.text.languages import LANGUAGES
-from sparktopics.topics.kmeans import group_sums
+from sparktopics.topics.matrices import group_sums
 from sparktopics.topics.metrics import coherence
 
 

@@ -10,15 +10,15 @@ from pyarrow import fs
 from typing_extensions import override
 
 from sparktopics.storage.local import LocalLocation
-from sparktopics.storage.location import Entry, Location, NoExclusiveRename, scheme_of
+from sparktopics.storage.location import Entry, Location, NoExclusiveRename, uri_scheme
 
 #: The URI schemes that can be reached without Spark.
-SCHEMES = ("file", "s3", "s3a", "gs", "gcs", "hdfs", "abfs", "abfss")
+ARROW_SCHEMES = ("file", "s3", "s3a", "gs", "gcs", "hdfs", "abfs", "abfss")
 
 
 def locate_without_spark(name: str) -> Location:
     """Return the location of a path or URI, without starting Spark. A name without a scheme is on this machine."""
-    return LocalLocation.of(name) if scheme_of(name) in (None, "file") else ArrowLocation.of(name)
+    return LocalLocation.of(name) if uri_scheme(name) in (None, "file") else ArrowLocation.of(name)
 
 
 @dataclass(frozen=True, repr=False)

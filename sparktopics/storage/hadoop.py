@@ -13,7 +13,7 @@ from typing_extensions import override
 
 from sparktopics.errors import InputError, without_secrets
 from sparktopics.storage.local import LocalLocation
-from sparktopics.storage.location import Entry, Location, is_hidden, scheme_of
+from sparktopics.storage.location import Entry, Location, is_hidden, uri_scheme
 
 #: On these, writing an object is atomic and renaming one is not.
 _OBJECT_STORES = frozenset(["s3", "s3a", "s3n", "gs", "oss", "cos", "cosn", "obs", "wasb", "wasbs"])
@@ -30,8 +30,8 @@ def locate(spark: SparkSession, name: str) -> Location:
         raise InputError("A path is empty.")
     hadoop: Any = spark._jvm.org.apache.hadoop  # type: ignore[union-attr]
     conf = spark._jsparkSession.sessionState().newHadoopConf()
-    scheme = scheme_of(name)
-    if (scheme or scheme_of(conf.get("fs.defaultFS"))) == "file":
+    scheme = uri_scheme(name)
+    if (scheme or uri_scheme(conf.get("fs.defaultFS"))) == "file":
         return LocalLocation.of(name)  # Hadoop's would leave checksum files, which go stale when others write
     try:
         with _as_os_errors():

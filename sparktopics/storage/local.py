@@ -11,7 +11,7 @@ from typing import Self
 
 from typing_extensions import override
 
-from sparktopics.storage.location import Entry, Location, NoExclusiveRename, scheme_of
+from sparktopics.storage.location import Entry, Location, NoExclusiveRename, uri_scheme
 
 #: What FAT, SMB and FUSE mounts answer to a call that they lack.
 _UNSUPPORTED = (errno.EPERM, errno.ENOTSUP, errno.ENOSYS, errno.EINVAL)
@@ -27,7 +27,7 @@ class LocalLocation(Location):
     @classmethod
     def of(cls, name: str) -> Self:
         """Locate a path, which may be relative or begin with `~`, or a `file:` URI."""
-        if scheme_of(name) == "file":
+        if uri_scheme(name) == "file":
             name = "/" + name.partition(":")[2].removeprefix("//localhost").lstrip("/")
         return cls(Path(os.path.abspath(os.path.expanduser(name))))
 

@@ -8,14 +8,14 @@ from typing import NamedTuple, Self
 from sparktopics.errors import without_secrets
 
 #: Begins the name of a file that is written only to find out whether its folder can be written.
-TRIAL = "sparktopics-trial-"
+TRIAL_PREFIX = "sparktopics-trial-"
 #: Begins the name of a file that waits to be given its real name.
 STAGED_PREFIX = ".sparktopics-"
 
 _URI_SCHEME = re.compile(r"([a-zA-Z][a-zA-Z0-9+.-]*):/")
 
 
-def scheme_of(name: str) -> str | None:
+def uri_scheme(name: str) -> str | None:
     """Return a URI's scheme in lower case, or None if `name` is a plain path, even one with a colon.
 
     One slash after the scheme is enough, as in `hdfs:/data`.
@@ -156,4 +156,6 @@ class Location(ABC):
         entry = self.entry()
         if entry is None:
             return True
-        return entry.is_folder and all(child.name.startswith((TRIAL, STAGED_PREFIX)) for child in self.children())
+        return entry.is_folder and all(
+            child.name.startswith((TRIAL_PREFIX, STAGED_PREFIX)) for child in self.children()
+        )

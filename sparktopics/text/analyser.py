@@ -13,7 +13,6 @@ from sparktopics.errors import SettingsError
 from sparktopics.text.boilerplate import remove_boilerplate
 from sparktopics.text.language_id import (
     DEFAULT_LANGUAGES,
-    LANGUAGE_ID,
     choose_text_languages,
     detect_corpus_languages,
     has_shared_script,
@@ -30,7 +29,6 @@ from sparktopics.text.words import detect_script
 RULES_VERSION = 2
 #: The distributions that are always installed, and whose versions may change terms.
 TOOLS = ("pystemmer", "pymorphy3-dicts-ru", "rjieba")
-LANGUAGE_SAMPLE_BYTES = LANGUAGE_ID.sample_bytes
 
 
 @dataclass(frozen=True)
@@ -42,13 +40,13 @@ class Analyser:
             in a text that is found to be in a later one. The words of other scripts stay as they are written.
         added_stop_words: The user's stop words, as they were written.
         boilerplate: The hashes of the passages to drop, as `find_boilerplate` gives them.
-        made_with: The `fingerprint` that was stored with it, or None for a new analyser.
+        stored_fingerprint: The `fingerprint` that was stored with it, or None for a new analyser.
     """
 
     languages: tuple[Language, ...]
     added_stop_words: tuple[str, ...] = ()
     boilerplate: tuple[int, ...] = ()
-    made_with: dict[str, str] | None = field(default=None, compare=False)
+    stored_fingerprint: dict[str, str] | None = field(default=None, compare=False)
 
     @staticmethod
     def standard(language: str = "auto", added_stop_words: tuple[str, ...] = (), sample: Texts = ()) -> "Analyser":
@@ -120,8 +118,8 @@ class Analyser:
         }
 
     @staticmethod
-    def of(rules: dict[str, Any], made_with: dict[str, str]) -> "Analyser":
-        """Restore an analyser from its stored `rules`, and the fingerprint that it was `made_with`."""
+    def from_rules(rules: dict[str, Any], stored_fingerprint: dict[str, str]) -> "Analyser":
+        """Restore an analyser from its stored `rules`, and the fingerprint that it was `stored_fingerprint`."""
         return Analyser(
             languages=tuple(
                 Language(stored["code"], frozenset(stored["stop_words"]), stored["has_pack"])
@@ -129,7 +127,7 @@ class Analyser:
             ),
             added_stop_words=tuple(rules["added_stop_words"]),
             boilerplate=tuple(int(shingle, 16) for shingle in rules["notices"]),
-            made_with=made_with,
+            stored_fingerprint=stored_fingerprint,
         )
 
     def check_packs(self) -> None:
@@ -154,7 +152,7 @@ class Analyser:
         self.check_packs()
         return {"rules": str(RULES_VERSION)} | {tool: version(tool) for tool in self.tools}
 
-    def languages_behind(self, terms: Iterable[str]) -> tuple[Language, ...]:
+    def languages_used_by(self, terms: Iterable[str]) -> tuple[Language, ...]:
         """Return the languages in whose scripts any of `terms` is written. The others' rules shaped none of them."""
         scripts = {detect_script(letter) for letter in set("".join(terms))}
         return tuple(language for language in self.languages if not scripts.isdisjoint(PROFILES[language.code].scripts))
@@ -172,7 +170,7 @@ class Analyser:
         Raises:
             SettingsError: A language pack that the analyser uses is not installed.
         """
-        stored = self.made_with or {}
+        stored = self.stored_fingerprint or {}
         changed = {
             name: (stored.get(name), installed)
             for name, installed in self.fingerprint().items()
@@ -180,5 +178,5 @@ class Analyser:
         }
         if not changed:
             return {}
-        in_use = {tool for language in self.languages_behind(terms) for tool in language.tools}
+        in_use = {tool for language in self.languages_used_by(terms) for tool in language.tools}
         return {name: versions for name, versions in changed.items() if name == "rules" or name in in_use}

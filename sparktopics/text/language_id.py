@@ -21,7 +21,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparktopics.config.languages import PROFILES
-from sparktopics.kernels.csr import CSR, Floats, Integers, matmul, offsets_of
+from sparktopics.kernels.csr import CSR, Floats, Integers, matmul, sizes_to_offsets
 from sparktopics.text.languages import LANGUAGES, UNDETERMINED
 from sparktopics.text.rules import Language, Word
 from sparktopics.text.stop_words import fold_spelling, stopwordsiso_words
@@ -182,7 +182,7 @@ def _count_votes(tokens: Tokens, languages: tuple[Language, ...]) -> Floats:
         table.by_word.get(fold_spelling(term)) or table.by_script.get(detect_script(term[0]), [])
         for term in tokens.terms
     ]
-    indptr = offsets_of(np.array([len(votes) for votes in term_votes], np.int64))
+    indptr = sizes_to_offsets(np.array([len(votes) for votes in term_votes], np.int64))
     indices, weights = np.array([vote for votes in term_votes for vote in votes]).reshape(-1, 2).T
     votes_by_term = CSR(indptr, indices.astype(np.int32), weights.astype(np.float32))
     bags = tokens.term_counts()

@@ -23,7 +23,7 @@ def term_hashes(terms: Iterable[str]) -> Hashes:
 
 def _hash_shingles(tokens: Tokens, length: int) -> tuple[Hashes, Integers]:
     """Return the hash of each shingle of `length` terms, and the position of its first token."""
-    token_hashes = term_hashes(tokens.terms)[tokens.term_of][tokens.words]
+    token_hashes = term_hashes(tokens.terms)[tokens.word_terms][tokens.words]
     n_windows = max(len(token_hashes) - length + 1, 0)
     hashes = np.zeros(n_windows, np.uint64)
     for offset in range(length):
@@ -61,7 +61,7 @@ def count_uncovered(tokens: Tokens, is_covered: NDArray[np.bool_]) -> Integers:
     return np.bincount(tokens.row_ids[~is_covered], minlength=len(tokens.language))
 
 
-def own_tokens(tokens: Tokens, length: int) -> Integers:
+def count_unshared_tokens(tokens: Tokens, length: int) -> Integers:
     """Count each document's tokens that lie in no shingle which another document of the batch has too.
 
     Args:

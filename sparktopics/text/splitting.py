@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from sparktopics.config.limits import MAX_DOCUMENT_BYTES
 from sparktopics.errors import InputError
-from sparktopics.kernels.csr import Integers, concat_ranges, offsets_of
+from sparktopics.kernels.csr import Integers, concat_ranges, sizes_to_offsets
 from sparktopics.kernels.tokenize import Bytes, split_pieces
 from sparktopics.text.language_id import LANGUAGE_ID, label_languages
 from sparktopics.text.languages import LANGUAGES
@@ -62,7 +62,7 @@ def encode_utf8(texts: Texts) -> pa.Array:
     if longest > MAX_DOCUMENT_BYTES:
         raise InputError(f"A text may have {MAX_DOCUMENT_BYTES:,} bytes, but one has {longest:,}. Split it.")
     # `pa.array` would import pandas, which takes longer than loading a model.
-    offsets = offsets_of(np.array(sizes, np.int64))
+    offsets = sizes_to_offsets(np.array(sizes, np.int64))
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.large_binary(), len(encoded), buffers)
 
@@ -91,7 +91,7 @@ def tokenise_middles(texts: pa.Array) -> Tokens:
     sizes = np.minimum(np.diff(offsets), LANGUAGE_ID.sample_bytes)
     middles = data[concat_ranges((offsets[:-1] + offsets[1:] - sizes) // 2, sizes)]
     middles.flags.writeable = False  # as Arrow's buffers are, or the kernel would compile again
-    return _tokenise_bytes(middles, offsets_of(sizes), _cached_word_finder((), ()))
+    return _tokenise_bytes(middles, sizes_to_offsets(sizes), _cached_word_finder((), ()))
 
 
 def _buffers(texts: pa.Array) -> tuple[Bytes, Integers]:
@@ -116,8 +116,8 @@ def _tokenise_bytes(data: Bytes, offsets: Integers, finder: WordFinder) -> Token
     return Tokens(
         indptr=np.searchsorted(kept, words.indptr),
         words=new_word_numbers[words.numbers[kept]],
-        follows=kept == np.roll(kept, 1) + 1,
-        term_of=word_terms[has_term],
+        is_adjacent=kept == np.roll(kept, 1) + 1,
+        word_terms=word_terms[has_term],
         displays=[word.display for word in compress(words.distinct, has_term)],
         terms=list(term_numbers)[n_dropped:],
         language=label_languages(words.indptr, words.numbers, words.distinct),
@@ -137,7 +137,7 @@ def _find_words(data: Bytes, offsets: Integers, finder: WordFinder) -> _AllWords
     piece_sizes = np.fromiter(map(len, words_by_piece), np.int64, len(words_by_piece))
     sizes = piece_sizes[pieces.numbers]
     return _AllWords(
-        indptr=offsets_of(sizes)[pieces.indptr],
-        numbers=numbered[concat_ranges(offsets_of(piece_sizes)[pieces.numbers], sizes)],
+        indptr=sizes_to_offsets(sizes)[pieces.indptr],
+        numbers=numbered[concat_ranges(sizes_to_offsets(piece_sizes)[pieces.numbers], sizes)],
         distinct=list(word_numbers),
     )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from sparktopics.config.limits import MAX_TOKEN_CHARACTERS
 from sparktopics.errors import InputError
-from sparktopics.kernels.csr import CSR, Integers, concat_ranges, count_pairs, offsets_of
+from sparktopics.kernels.csr import CSR, Integers, concat_ranges, count_pairs, sizes_to_offsets
 
 #: The language of a document that has no words, or that came as a list of tokens.
 NO_LANGUAGE = -1
@@ -24,8 +24,8 @@ class Tokens(NamedTuple):
     Attributes:
         indptr: Where each document's tokens start, and where the last one's end (D + 1).
         words: By token: its word's index.
-        follows: By token: whether it came right after the token before it, with no dropped word between them.
-        term_of: By word: its term's index.
+        is_adjacent: By token: whether it came right after the token before it, with no dropped word between them.
+        word_terms: By word: its term's index.
         displays: By word: its spelling, as it is shown to people.
         terms: The distinct terms.
         language: By document: an index into `LANGUAGES`, or `NO_LANGUAGE`.
@@ -33,8 +33,8 @@ class Tokens(NamedTuple):
 
     indptr: Integers
     words: NDArray[np.int32]
-    follows: NDArray[np.bool_]
-    term_of: NDArray[np.int32]
+    is_adjacent: NDArray[np.bool_]
+    word_terms: NDArray[np.int32]
     displays: Sequence[str]
     terms: Sequence[str]
     language: NDArray[np.int8]
@@ -47,14 +47,14 @@ class Tokens(NamedTuple):
         renumbered = []
         for part in parts:
             new_terms = np.array([term_numbers.setdefault(term, len(term_numbers)) for term in part.terms], np.int32)
-            words = zip(new_terms[part.term_of].tolist(), part.displays, strict=True)
+            words = zip(new_terms[part.word_terms].tolist(), part.displays, strict=True)
             new_words = np.array([word_numbers.setdefault(word, len(word_numbers)) for word in words], np.int32)
             renumbered.append(new_words[part.words])
         return Tokens(
-            indptr=offsets_of(np.concatenate([part.lengths for part in parts])),
+            indptr=sizes_to_offsets(np.concatenate([part.lengths for part in parts])),
             words=np.concatenate(renumbered),
-            follows=np.concatenate([part.follows for part in parts]),
-            term_of=np.array([term for term, _ in word_numbers], np.int32),
+            is_adjacent=np.concatenate([part.is_adjacent for part in parts]),
+            word_terms=np.array([term for term, _ in word_numbers], np.int32),
             displays=[display for _, display in word_numbers],
             terms=list(term_numbers),
             language=np.concatenate([part.language for part in parts]),
@@ -72,29 +72,29 @@ class Tokens(NamedTuple):
 
     def term_counts(self) -> CSR:
         """Return how often each document has each term (D x the batch's terms)."""
-        return count_pairs(self.row_ids, self.term_of[self.words], len(self.language))
+        return count_pairs(self.row_ids, self.word_terms[self.words], len(self.language))
 
     def take(self, rows: NDArray[Any]) -> "Tokens":
         """Return the documents at the indices `rows`, in that order."""
         starts = self.indptr[rows]
         lengths = self.indptr[rows + 1] - starts
-        return self._select(concat_ranges(starts, lengths), offsets_of(lengths), self.language[rows])
+        return self._select(concat_ranges(starts, lengths), sizes_to_offsets(lengths), self.language[rows])
 
     def where(self, keep: NDArray[np.bool_]) -> "Tokens":
         """Return the same documents with only the tokens marked in `keep` (one flag per token)."""
         kept = np.flatnonzero(keep)
-        with_gaps = self._replace(follows=self.follows & np.roll(keep, 1))
+        with_gaps = self._replace(is_adjacent=self.is_adjacent & np.roll(keep, 1))
         return with_gaps._select(kept, np.searchsorted(kept, self.indptr), self.language)
 
     def _select(self, positions: Integers, indptr: Integers, language: NDArray[np.int8]) -> "Tokens":
         """Return a batch of the tokens at `positions`, with just the words and terms that they use."""
         used_words, new_words = np.unique(self.words[positions], return_inverse=True)
-        used_terms, new_terms = np.unique(self.term_of[used_words], return_inverse=True)
+        used_terms, new_terms = np.unique(self.word_terms[used_words], return_inverse=True)
         return Tokens(
             indptr=indptr,
             words=new_words.astype(np.int32),
-            follows=self.follows[positions],
-            term_of=new_terms.astype(np.int32),
+            is_adjacent=self.is_adjacent[positions],
+            word_terms=new_terms.astype(np.int32),
             displays=[self.displays[word] for word in used_words.tolist()],
             terms=[self.terms[term] for term in used_terms.tolist()],
             language=language,
@@ -129,8 +129,8 @@ def tokens_from_lists(lists: pa.Array) -> Tokens:
     return Tokens(
         indptr=indptr,
         words=encoded.indices.to_numpy(),
-        follows=np.zeros(len(encoded), np.bool_),
-        term_of=np.arange(len(terms), dtype=np.int32),
+        is_adjacent=np.zeros(len(encoded), np.bool_),
+        word_terms=np.arange(len(terms), dtype=np.int32),
         displays=terms,
         terms=terms,
         language=np.full(len(lists), NO_LANGUAGE, np.int8),

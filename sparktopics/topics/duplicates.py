@@ -126,7 +126,3 @@ def drop_tiny_topics(topics: Topics) -> Topics:
     owned_tokens = np.bincount(counts.indices, counts.data**2 / counts.row_sums()[counts.row_ids], len(topics))
     is_dropped = is_tiny & (owned_tokens < DUPLICATES.min_owned_share * tokens)
     return replace(topics, counts=counts.where(~is_dropped[counts.indices]))
-
-
-# The former name, until its caller has been switched.
-merged = merge_topics

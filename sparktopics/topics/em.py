@@ -127,7 +127,7 @@ def expect(blocks: Iterable[CSR], topics: Topics, params: EStepParams, blend: fl
         documents += bags.n_rows
     rare_won += _entries_to_scipy(sums.rare[:filled], shape)
     won = dense_to_scipy(sums.frequent, topics.term_count) + rare_won
-    return Statistics(won, sums.by_prior, sums.draws, exposure, documents)
+    return Statistics(won, sums.by_prior, sums.table_counts, exposure, documents)
 
 
 def sum_exposure(bags: CSR, topics: Topics) -> int:

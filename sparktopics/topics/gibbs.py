@@ -16,7 +16,7 @@ from typing_extensions import override
 
 from sparktopics.kernels.csr import CSR
 from sparktopics.kernels.estep import UNIT
-from sparktopics.kernels.gibbs import UNDRAWN, GibbsCounts, GibbsParams, add_assignments, sweep
+from sparktopics.kernels.gibbs import UNASSIGNED_TOPIC, GibbsCounts, GibbsParams, add_assignments, sweep
 from sparktopics.kernels.simd import WIDTH
 from sparktopics.topics import em
 from sparktopics.topics.interface import ScheduleParams, TopicModel
@@ -101,7 +101,9 @@ def advance(
     documents = np.zeros(1, np.int64)
     for partition in partitions:
         lengths = partition.bags.row_sums().astype(np.int64)
-        assignments = partition.state[0].copy() if partition.state else np.full(lengths.sum(), UNDRAWN, np.int16)
+        assignments = (
+            partition.state[0].copy() if partition.state else np.full(lengths.sum(), UNASSIGNED_TOPIC, np.int16)
+        )
         held_out = partition.count_below(params.min_key)
         bags = partition.bags_from(params.min_key)
         keys = partition.sample_keys[held_out:].view(np.uint64)

@@ -9,7 +9,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from sparktopics.kernels.csr import CSR, Floats
-from sparktopics.topics.model import Topics, mixtures_of
+from sparktopics.topics.model import Topics, tokens_to_mixtures
 from sparktopics.topics.vocabulary import Documents, Vocabulary
 
 #: A document is a member of the topics that have at least this share of it, and adds to their centroids. A lower
@@ -39,7 +39,7 @@ class InferredBatch:
         expected = topics.infer(documents.bags)
         # Inference leaves out the tokens that the prior gave to other topics, so the rows are scaled back up.
         topic_tokens = expected.scale_rows(documents.bags.row_sums() / np.maximum(expected.row_sums(), 1e-30))
-        return InferredBatch(documents, topic_tokens, mixtures_of(expected), vocabulary.tfidf(documents))
+        return InferredBatch(documents, topic_tokens, tokens_to_mixtures(expected), vocabulary.tfidf(documents))
 
     def take(self, rows: NDArray[Any]) -> "InferredBatch":
         """Return the documents at the indices `rows`, in that order."""

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from sparktopics.kernels.csr import CSR, Integers, offsets_of
+from sparktopics.kernels.csr import CSR, Integers, sizes_to_offsets
 from sparktopics.text.languages import language_groups
 from sparktopics.topics.ids import best_pairs
 from sparktopics.topics.kmeans import cluster_vectors, nearest_by_cosine, sparse_centroids
@@ -32,8 +32,6 @@ class InitialisationConstants:
 
 
 INITIALISATION = InitialisationConstants()
-# The former name, until its callers have been switched.
-FIRST_BLEND = INITIALISATION.first_blend
 
 
 class LabelSeeds(NamedTuple):
@@ -89,7 +87,7 @@ def _cluster_by_language(vectors: CSR, language: NDArray[np.int8], width: int, c
         return cluster_vectors(vectors, width, count, seed)
     quotas = _apportion(np.array([len(rows) for rows in rows_by_language]), count)
     groups = np.zeros(len(language), np.int64)
-    for rows, quota, first_group in zip(rows_by_language, quotas.tolist(), offsets_of(quotas), strict=False):
+    for rows, quota, first_group in zip(rows_by_language, quotas.tolist(), sizes_to_offsets(quotas), strict=False):
         groups[rows] = first_group + cluster_vectors(vectors.take(rows), width, quota, seed)
     return groups
 

@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sparktopics.kernels.csr import CSR, Floats, Integers, matmul
-from sparktopics.topics.agglomerative import merge_to, merges  # noqa: F401
-from sparktopics.topics.matrices import gram_matrix, group_sums, normalise_rows, row_shares  # noqa: F401
+from sparktopics.topics.agglomerative import merge_to
+from sparktopics.topics.matrices import gram_matrix, group_sums, normalise_rows
 
 Centres = TypeVar("Centres")
 
@@ -232,10 +232,3 @@ def renumber_by_size(groups: Integers, count: int, weights: NDArray[Any] | None 
 def mean_cosine(points: Floats, groups: Integers) -> float:
     """Return the mean cosine of the unit vectors `points` to the centroids of their `groups`."""
     return float(np.linalg.norm(group_sums(points, groups, groups.max() + 1), axis=1).sum() / len(points))
-
-
-# Former names, until their callers have been switched.
-settle = spherical_kmeans
-k_means = euclidean_kmeans
-nearest = nearest_by_cosine
-closest = nearest_by_distance

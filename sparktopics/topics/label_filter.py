@@ -25,7 +25,7 @@ class LabelFilter(NamedTuple):
     allowed: frozenset[str]
 
     @staticmethod
-    def of(vocabulary: Vocabulary, is_allowed: NDArray[np.bool_] | None = None) -> "LabelFilter":
+    def for_vocabulary(vocabulary: Vocabulary, is_allowed: NDArray[np.bool_] | None = None) -> "LabelFilter":
         """Allow the terms of `vocabulary`, or only those marked in `is_allowed` (W), and the phrases made of them."""
         if is_allowed is None:
             is_allowed = np.ones(len(vocabulary), np.bool_)

@@ -39,8 +39,6 @@ class LabelConstants:
 
 
 LABELS = LabelConstants()
-# The former name, until its caller has been switched.
-LEAST_TOKENS = LABELS.min_tokens
 
 
 class Description(NamedTuple):

@@ -36,8 +36,6 @@ class TopicsConstants:
 
 
 TOPICS = TopicsConstants()
-BETA = TOPICS.beta
-LEAST_WEIGHT = TOPICS.min_weight
 
 
 def smoothing_for(token_counts: Integers) -> Floats:
@@ -84,7 +82,7 @@ class Topics:
         return len(self.smoothing)
 
     @property
-    def method(self) -> TopicModel:
+    def topic_model(self) -> TopicModel:
         """The topic model that `kind` names, at standard effort."""
         return choose_model(self.kind, len(self))
 
@@ -152,7 +150,7 @@ class Topics:
 
         Every topic gets this same share, since pseudo-counts of that size would dissolve the small ones.
         """
-        pseudo_tokens = self.method.schedule.training_beta * self.term_count
+        pseudo_tokens = self.topic_model.schedule.training_beta * self.term_count
         return min(float(pseudo_tokens / max(pseudo_tokens + self.tokens.mean(), 1e-30)), TOPICS.max_training_blend)
 
     @property
@@ -193,11 +191,11 @@ class Topics:
 
     def infer(self, bags: CSR) -> CSR:
         """Return the expected tokens per topic (D x K) of `bags` (D x W). A row depends on its document alone."""
-        return self.method.infer(self, bags)
+        return self.topic_model.infer(self, bags)
 
     def mixtures(self, bags: CSR) -> CSR:
-        """Return the sparse mixtures (D x K) of `bags` (D x W), as they are published; see `mixtures_of`."""
-        return mixtures_of(self.infer(bags))
+        """Return the sparse mixtures (D x K) of `bags` (D x W), as they are published; see `tokens_to_mixtures`."""
+        return tokens_to_mixtures(self.infer(bags))
 
     def distributions(self, bags: CSR) -> NDArray[np.float64]:
         """Return the posterior mean mixtures of `bags` (D x W), dense (D x K) and with no topic left out.
@@ -205,13 +203,13 @@ class Topics:
         A document with no known term gets zeros.
         """
         tokens = self.infer(bags).to_dense(len(self)).astype(np.float64)
-        if self.method.mixtures_include_prior:
+        if self.topic_model.mixtures_include_prior:
             tokens += self.alpha
         has_terms = bags.row_lengths > 0
         return tokens / np.maximum(tokens.sum(1, keepdims=True), 1e-300) * has_terms[:, None]
 
 
-def mixtures_of(tokens: CSR) -> CSR:
+def tokens_to_mixtures(tokens: CSR) -> CSR:
     """Turn expected tokens per topic (D x K) into each document's shares, heaviest first.
 
     Shares under `TOPICS.min_weight` are left out, except a document's heaviest. One with no known term has none.

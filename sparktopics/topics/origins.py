@@ -61,7 +61,7 @@ class Origins(NamedTuple):
 def profiles(
     topics: Topics, vocabulary: Vocabulary, node_shares: NDArray[Any], cluster_shares: NDArray[Any]
 ) -> Origins:
-    """Return the present profiles of the topics, and of the nodes and clusters whose topic shares (each x K) are given."""
+    """Return the present profiles of the topics, and of the nodes and clusters with these topic shares (each x K)."""
     of_topics = topic_profiles(topics, vocabulary)
 
     def of_groups(shares: NDArray[Any]) -> Any:

@@ -48,7 +48,7 @@ class _Run(NamedTuple):
 
 def find_phrases(sample: Tokens, vocabulary: Vocabulary) -> tuple[Phrase, ...]:
     """Find the phrases in a `sample` of the corpus that are made of terms of `vocabulary`, the commonest first."""
-    terms = vocabulary.indices_of(sample.terms)[sample.term_of][sample.words].astype(np.int64)
+    terms = vocabulary.indices_of(sample.terms)[sample.word_terms][sample.words].astype(np.int64)
     to_corpus = vocabulary.tokens / max(int((terms >= 0).sum()), 1)
     runs = sorted(_frequent_runs(sample, terms, len(vocabulary)), key=lambda run: (-len(run.starts), run.terms))
     return tuple(
@@ -66,7 +66,7 @@ def _frequent_runs(sample: Tokens, terms: Integers, width: int) -> Iterator[_Run
     document_of = sample.row_ids
     term_uses = np.bincount(terms[is_known], minlength=width)
     # A token extends a run if it directly follows another term in the same document. The extra entry ends the last.
-    extends_run = np.append(sample.follows & is_known & (terms != np.roll(terms, 1)), False)
+    extends_run = np.append(sample.is_adjacent & is_known & (terms != np.roll(terms, 1)), False)
     extends_run[sample.indptr] = False
 
     # For the run that starts at each token: its terms as the digits of a number, and the uses of its rarest term.

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from typing_extensions import override
 
 from sparktopics.kernels.csr import CSR, Integers
-from sparktopics.kernels.vb import UNIT, VBParams, improve
+from sparktopics.kernels.vb import UNIT, VBParams, fit_documents
 from sparktopics.topics.em import dense_to_scipy
 from sparktopics.topics.interface import ScheduleParams, TopicModel
 from sparktopics.topics.rounds import PartitionState, RoundParams
@@ -105,7 +105,7 @@ class VariationalLda(TopicModel[VBParams, VariationalStatistics]):
     @override
     def infer(self, topics: Topics, bags: CSR) -> CSR:
         no_statistics = np.zeros((0, 0), np.int64)
-        tokens, _ = improve(bags, CSR.empty(bags.n_rows), topics.tables, self._FULL, no_statistics)
+        tokens, _ = fit_documents(bags, CSR.empty(bags.n_rows), topics.tables, self._FULL, no_statistics)
         return tokens
 
 
@@ -124,7 +124,9 @@ def advance(
         held_out = partition.count_below(params.min_key)
         bags = partition.bags_from(params.min_key)
         previous = CSR(*partition.state) if partition.state else CSR.empty(partition.bags.n_rows)
-        tokens, bounds = improve(bags, previous.slice_rows(held_out, previous.n_rows), tables, params.kernel, counts)
+        tokens, bounds = fit_documents(
+            bags, previous.slice_rows(held_out, previous.n_rows), tables, params.kernel, counts
+        )
 
         priors = alpha[tokens.indices]
         gamma_sums = alpha.sum() + bags.row_sums()

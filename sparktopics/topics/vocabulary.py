@@ -161,7 +161,7 @@ class Vocabulary:
         rare = np.flatnonzero(columns == RARE)
         columns[rare] = width + 1 + rare
         columns[columns == TOO_COMMON] = width
-        counts = count_pairs(tokens.row_ids, columns[tokens.term_of][tokens.words], n_documents)
+        counts = count_pairs(tokens.row_ids, columns[tokens.word_terms][tokens.words], n_documents)
         bags = counts.where(counts.indices < width)
         return Documents(bags, tokens.lengths, _rare_weights(counts.where(counts.indices > width)), tokens.language)
 

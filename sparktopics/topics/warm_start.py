@@ -70,13 +70,13 @@ class TopicCount(NamedTuple):
 
     Attributes:
         exactly: The number asked for, or None for as many as remain plus the new themes.
-        least: The fewest allowed, when `exactly` is None.
-        afresh: The number that a first training would have, which says how finely new themes are divided.
+        minimum: The fewest allowed, when `exactly` is None.
+        from_scratch: The number that a first training would have, which says how finely new themes are divided.
     """
 
     exactly: int | None
-    least: int
-    afresh: int
+    minimum: int
+    from_scratch: int
 
 
 class _Carried(NamedTuple):
@@ -107,8 +107,8 @@ def warm_start(
     survivors = np.flatnonzero(~is_retired)
     vectors = vocabulary.tfidf(sample)
     to_corpus = vocabulary.tokens / sample.bags.row_sums().sum()
-    themes = _find_new_themes(sample.bags, vectors, _novelty(old, vocabulary), wanted.afresh, seed) * to_corpus
-    count = wanted.exactly or max(len(survivors) + themes.shape[0], wanted.least)
+    themes = _find_new_themes(sample.bags, vectors, _novelty(old, vocabulary), wanted.from_scratch, seed) * to_corpus
+    count = wanted.exactly or max(len(survivors) + themes.shape[0], wanted.minimum)
 
     # Topics that experts named come first. The other survivors keep one topic at least, unless those leave none.
     named = survivors[former.is_named[survivors]]

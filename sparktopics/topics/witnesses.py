@@ -15,14 +15,14 @@ from sparktopics.kernels.csr import Integers
 #: The number of possible keys. A text's key is a hash of its content and the seed, below this.
 TEXT_KEYS = 2**48
 #: Pads the row of a term that has fewer witnesses. It sorts after every key.
-NOBODY = TEXT_KEYS
+NO_WITNESS = TEXT_KEYS
 
 
 class Witnesses(NamedTuple):
     """The witnesses of every term.
 
     Attributes:
-        keys: W x `MAX_WITNESSES`: the keys of distinct texts that have the term, ascending, padded with `NOBODY`.
+        keys: W x `MAX_WITNESSES`: the keys of distinct texts that have the term, ascending, padded with `NO_WITNESS`.
     """
 
     keys: Integers
@@ -30,23 +30,23 @@ class Witnesses(NamedTuple):
     @staticmethod
     def none(terms: int) -> "Witnesses":
         """Return a table for so many `terms`, with no witness yet."""
-        return Witnesses(np.full((terms, MAX_WITNESSES), NOBODY, np.int64))
+        return Witnesses(np.full((terms, MAX_WITNESSES), NO_WITNESS, np.int64))
 
     @property
     def counts(self) -> Integers:
         """W: the number of each term's witnesses. The term is in at least that many distinct texts."""
-        return (self.keys != NOBODY).sum(1)
+        return (self.keys != NO_WITNESS).sum(1)
 
     def merged(self, other: "Witnesses") -> "Witnesses":
         """Combine these with the witnesses of `other` documents, keeping each term's lowest distinct keys."""
         keys = np.sort(np.hstack([self.keys, other.keys]))
         is_repeat = keys[:, 1:] == keys[:, :-1]
-        keys[:, 1:][is_repeat] = NOBODY
+        keys[:, 1:][is_repeat] = NO_WITNESS
         return Witnesses(np.sort(keys)[:, :MAX_WITNESSES])
 
     def without(self, gone: Integers) -> "Witnesses":
         """Return the witnesses less the texts whose keys are in `gone`."""
-        return Witnesses(np.sort(np.where(np.isin(self.keys, gone), NOBODY, self.keys)))
+        return Witnesses(np.sort(np.where(np.isin(self.keys, gone), NO_WITNESS, self.keys)))
 
     def take(self, terms: NDArray[np.intp]) -> "Witnesses":
         """Return the witnesses of only the terms at the indices `terms`."""

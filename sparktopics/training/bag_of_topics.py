@@ -14,42 +14,45 @@ from sparktopics.config.settings import Settings
 from sparktopics.corpus.blocks import Block, Corpus
 from sparktopics.kernels.csr import Integers
 from sparktopics.progress import Progress
-from sparktopics.stages.hierarchy.bag_of_topics import TopicLevels, bags_of_topics
-from sparktopics.stages.hierarchy.levels import resolve_levels
+from sparktopics.stages.hierarchy.bag_of_topics import bags_of_topics
 from sparktopics.topics.model import Topics
 from sparktopics.topics.vocabulary import Vocabulary
 from sparktopics.training.checkpoint import CheckpointStore
-from sparktopics.training.loop import train
+from sparktopics.training.trainer import train
 
 
-def train_topic_levels(
-    corpus: Corpus, topics: Topics, settings: Settings, progress: Progress, checkpoints: CheckpointStore | None = None
-) -> TopicLevels | None:
+def train_upper_models(
+    corpus: Corpus,
+    topics: Topics,
+    settings: Settings,
+    progress: Progress,
+    checkpoints: CheckpointStore | None,
+    counts: tuple[int, ...],
+) -> tuple[Topics, ...]:
     """Train the same kind of model again for each level, on the topics of the level below.
 
     Args:
         corpus: The documents.
         topics: The library's own topics, which are the lowest level.
-        settings: Give the hierarchy's method and the sizes of its levels.
+        settings: Give the seed and the limits on training.
         progress: Is told of each round.
         checkpoints: Each level's training is saved in a subfolder of this.
+        counts: The number of topics on each level above the lowest, finest first.
 
     Returns:
-        The topics of every level, or None if `hierarchy.method` is not bag-of-topics.
+        The topics of those levels, in the same order.
 
     Raises:
         SparkTopicsError: As `train` does.
     """
-    if settings.hierarchy.method != "bag-of-topics":
-        return None
     level_settings = settings.model_copy(update={"model": topics.kind})
     levels = [topics]
     with ExitStack() as scope:
-        for count in reversed(resolve_levels(settings, len(topics))):
+        for count in counts:
             corpus = scope.enter_context(corpus_of_topics(corpus, levels[-1]))
             store = checkpoints / f"level-{count}" if checkpoints else None
             levels.append(train(corpus, count, level_settings, progress, store).topics.by_prevalence())
-    return TopicLevels(tuple(levels))
+    return tuple(levels[1:])
 
 
 @contextmanager

@@ -71,7 +71,7 @@ def automatic_topics(corpus: Corpus, settings: Settings, language_shares: Sequen
 
     Args:
         corpus: The documents.
-        settings: Their `levels` may call for more topics; see `least_topics`.
+        settings: Their `levels` may call for more topics; see `min_topic_count`.
         language_shares: The share of the documents in each of the corpus's languages, the largest first.
     """
     other_sizes = [share * corpus.documents for share in language_shares[1:]]
@@ -79,10 +79,10 @@ def automatic_topics(corpus: Corpus, settings: Settings, language_shares: Sequen
     sizes = [corpus.documents - sum(other_sizes), *other_sizes]
     wanted = round(sum(TOPIC_COUNT.factor * size**TOPIC_COUNT.exponent for size in sizes))
     allowed = min(TOPIC_COUNT.max_topics, corpus.documents, len(corpus.vocabulary) // TOPIC_COUNT.min_terms_per_topic)
-    return max(min(wanted, allowed), least_topics(corpus, settings))
+    return max(min(wanted, allowed), min_topic_count(corpus, settings))
 
 
-def least_topics(corpus: Corpus, settings: Settings) -> int:
+def min_topic_count(corpus: Corpus, settings: Settings) -> int:
     """Return the fewest topics that will do: one for each expert label, and more than the finest level has nodes."""
     for_levels = settings.levels[-1] + 1 if settings.levels and settings.levels != "auto" else 1
     return max(for_levels, len(corpus.classes))

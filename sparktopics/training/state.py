@@ -1,7 +1,6 @@
 """What the EM loop carries from round to round, and what a finished training returns."""
 
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 from sparktopics.progress import Round
 from sparktopics.topics.model import Topics
@@ -61,12 +60,3 @@ class TrainingResult:
     converged: bool
     history: list[Round]
     resumed_after: int | None
-
-    @property
-    def facts(self) -> dict[str, Any]:
-        """The entries for the manifest."""
-        return {
-            "converged": self.converged,
-            "history": [asdict(record) for record in self.history],
-            "resumed_after": self.resumed_after,
-        }

@@ -9,7 +9,7 @@ from sparktopics.evaluation.agreement import Contingency
 def measures(truth, found):
     """Each document is one character of both strings: a letter for its class, and a digit or "-" for its group."""
     groups = [-1 if digit == "-" else int(digit) for digit in found]
-    return Contingency.of(np.array(list(truth)), np.array(groups)).measures()
+    return Contingency.tabulate(np.array(list(truth)), np.array(groups)).measures()
 
 
 def test_a_table_worked_out_on_paper():

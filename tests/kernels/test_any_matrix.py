@@ -24,7 +24,7 @@ def problems(draw):
 def test_a_round_gives_each_term_no_more_than_its_tokens(kind, problem):
     bags, counts = problem
     topics = topics_of(counts, kind=kind)
-    rule, part = topics.method.forming, PartitionState(rows_of(bags), np.arange(len(bags)) / len(bags))
+    rule, part = topics.topic_model.forming, PartitionState(rows_of(bags), np.arange(len(bags)) / len(bags))
     if kind == "lda-vb":
         after = vb.maximise(topics, [*vb.advance([part], topics, RoundParams(rule, 0.1, 0, 0))][-1])
     elif kind == "lda-gibbs":

@@ -8,10 +8,10 @@ import pytest
 from corpora import rows_of, topics_of
 from scipy.special import gammaln, softmax
 
-from sparktopics.kernels.gibbs import UNDRAWN, GibbsCounts, GibbsParams, add_assignments, sweep
+from sparktopics.kernels.gibbs import UNASSIGNED_TOPIC, GibbsCounts, GibbsParams, add_assignments, sweep
 from sparktopics.kernels.simd import WIDTH
 from sparktopics.topics import gibbs
-from sparktopics.topics.model import BETA
+from sparktopics.topics.model import TOPICS
 from sparktopics.topics.rounds import PartitionState, RoundParams
 
 
@@ -47,7 +47,7 @@ def test_sweeps_visit_each_assignment_as_often_as_the_posterior_says(bags, alpha
     counts = GibbsCounts(by_term, np.full(len(alpha), bags.shape[1] * beta), beta, alpha)
     rows = rows_of(bags)
     keys = np.arange(len(bags), dtype=np.uint64)
-    assigned = np.full(bags.sum(), UNDRAWN, np.int16)
+    assigned = np.full(bags.sum(), UNASSIGNED_TOPIC, np.int16)
     states = []
     for salt in range(150_000):
         sweep(rows, keys, salt, assigned, counts)
@@ -65,7 +65,7 @@ def test_the_rounds_of_one_partition_follow_the_exact_posterior():
         part, statistics = gibbs.advance([part], topics, RoundParams(GibbsParams(60, 1), 0.0, 0.0, 100 * number))
         topics = topics_of(statistics.won.toarray() / 64, alpha)
         states.append(part.state[0].tolist())
-    assert total_variation(states, 2, exact_posterior(bags, alpha, BETA)) < 0.05
+    assert total_variation(states, 2, exact_posterior(bags, alpha, TOPICS.beta)) < 0.05
 
 
 def test_statistics_count_tokens_and_expected_tables():

@@ -39,7 +39,7 @@ def phi_of(model):
     return (counts / counts.sum(0)).T
 
 
-def mixtures_of(model, frame):
+def tokens_to_mixtures(model, frame):
     return np.array([row[0].toArray() for row in model.transform(frame).select("topicDistribution").collect()])
 
 
@@ -109,7 +109,7 @@ def test_the_model_reports_how_it_was_fitted(model):
 def test_transform_gives_whole_mixtures_to_dense_and_sparse_vectors_alike(spark, model):
     last_topic = np.rint(model.topicsMatrix().toArray()[:, 2] / 50)
     frame = to_dataframe(spark, [Vectors.dense(last_topic), sparse_vector(last_topic), Vectors.sparse(60, {}), None])
-    dense, sparse, empty, null = mixtures_of(model, frame)
+    dense, sparse, empty, null = tokens_to_mixtures(model, frame)
     assert dense.tolist() == sparse.tolist()
     assert dense.sum() == pytest.approx(1)
     assert dense[2] > 0.95
@@ -161,7 +161,7 @@ def test_a_malformed_vector_is_refused_before_it_reaches_a_kernel(model, size, i
 def test_without_a_concentration_the_planted_prior_is_learnt(vectors):
     learnt = LDA(k=3).fit(vectors)
     assert learnt.estimatedDocConcentration().toArray() == pytest.approx([0.1] * 3, abs=0.06)
-    assert mixtures_of(learnt, vectors).min(1).mean() < 0.01
+    assert tokens_to_mixtures(learnt, vectors).min(1).mean() < 0.01
 
 
 def test_given_concentrations_shape_the_model_and_outlast_saving(vectors, tmp_path):
@@ -170,7 +170,7 @@ def test_given_concentrations_shape_the_model_and_outlast_saving(vectors, tmp_pa
     assert loaded.estimatedDocConcentration().tolist() == [20, 30, 10]
     assert loaded._topics.alpha.tolist() == [20, 30, 10]
     assert loaded.topicsMatrix().toArray()[loaded._features.indices].min() == pytest.approx(5, abs=0.01)
-    assert mixtures_of(loaded, vectors).min(1).mean() > 0.1
+    assert tokens_to_mixtures(loaded, vectors).min(1).mean() > 0.1
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ from sparktopics.config.sources import validate
 from sparktopics.pipeline.preparing import prepared
 from sparktopics.progress import Progress
 from sparktopics.training import passes
-from sparktopics.training.loop import train
+from sparktopics.training.trainer import train
 
 #: Pairs of a tale's name and a passage from it.
 TALES = [line.split("\t") for line in (Path(__file__).parents[1] / "fixtures/tales.tsv").read_text().splitlines()]

@@ -60,7 +60,7 @@ def test_a_book_among_abstracts_and_whole_partitions_of_nothing(spark, tmp_path)
 
 def test_batches_of_books_are_cut_by_size():
     batch = pa.record_batch({"content": ["x" * 4_000_000] * 11})
-    assert [len(part) for part in tokenising.bounded([batch, batch[:0], batch[:2]])] == [5, 5, 1, 2]
+    assert [len(part) for part in tokenising.split_large_batches([batch, batch[:0], batch[:2]])] == [5, 5, 1, 2]
 
 
 def test_input_past_a_limit_is_refused_by_name(spark, library, tmp_path, monkeypatch):

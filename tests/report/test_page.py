@@ -124,7 +124,7 @@ def test_corpus_text_stays_text_and_a_later_version_says_what_changed(spark, run
     assert len(data["strays"][0]["excerpt"]) == 70
 
     whole = len(Path(library.report).read_bytes())
-    monkeypatch.setattr(report, "MOST_BYTES", whole - 10_000)
+    monkeypatch.setattr(report, "MAX_PAGE_BYTES", whole - 10_000)
     smaller = report.report_page(versions[0])
     (tmp_path / "small.html").write_bytes(smaller)
     assert len(smaller) < whole - 10_000

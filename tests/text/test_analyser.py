@@ -110,5 +110,5 @@ def test_bytes_that_are_not_utf8_spoil_only_their_word():
 )
 def test_only_the_tools_that_made_some_term_count_as_changed(terms, in_use):
     analyser = Analyser.standard()
-    older = replace(analyser, made_with=analyser.fingerprint() | dict.fromkeys(analyser.tools, "0"))
+    older = replace(analyser, stored_fingerprint=analyser.fingerprint() | dict.fromkeys(analyser.tools, "0"))
     assert set(older.changed_tools(terms)) == in_use

@@ -16,7 +16,7 @@ def test_stacked_batches_share_their_terms():
 
 
 def test_stacking_keeps_the_gap_that_a_stop_word_left():
-    assert two_batches_stacked().follows[-2:].tolist() == [False, True]
+    assert two_batches_stacked().is_adjacent[-2:].tolist() == [False, True]
 
 
 def test_taken_documents_keep_their_words():

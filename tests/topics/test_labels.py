@@ -52,7 +52,7 @@ def test_phrases_are_shown_as_they_are_written():
         "black holes in 神经网络",
     ]
     tokens = Analyser.standard().analyse(texts * 4 + ["black coffee"])
-    vocabulary = make_vocabulary(tokens.terms, np.bincount(tokens.term_of[tokens.words]))
+    vocabulary = make_vocabulary(tokens.terms, np.bincount(tokens.word_terms[tokens.words]))
     phrases = find_phrases(tokens, vocabulary)
     assert [phrase.display for phrase in phrases] == ["black holes", "神经网络"]
     assert [phrase.tokens for phrase in phrases] == [16, 4]

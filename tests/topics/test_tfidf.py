@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from corpora import reading_of, rows_of
+from corpora import inferred_batch, rows_of
 
 from sparktopics.text.analyser import Analyser
 from sparktopics.topics.centroids import TopicCentroids
@@ -23,5 +23,7 @@ def test_a_member_is_compared_with_centroids_made_without_it():
     mixtures, vectors = rng.dirichlet(np.full(3, 20), 30), rng.random((30, 8))
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     others = vectors[1:].T @ mixtures[1:]
-    cosines = TopicCentroids(rows_of(vectors.T @ mixtures), 3).cosines(reading_of(mixtures, vectors), is_member=True)
+    cosines = TopicCentroids(rows_of(vectors.T @ mixtures), 3).cosines(
+        inferred_batch(mixtures, vectors), is_member=True
+    )
     assert cosines[0] == pytest.approx(vectors[0] @ others / np.linalg.norm(others, axis=0), rel=1e-3)

@@ -11,7 +11,7 @@ from sparktopics.config.sources import validate
 from sparktopics.corpus.blocks import Block, Corpus, join_blocks, stack_blocks
 from sparktopics.progress import Progress
 from sparktopics.topics.vocabulary import Documents, Vocabulary
-from sparktopics.training import loop
+from sparktopics.training import trainer
 
 
 class LocalCorpus(Corpus):
@@ -49,7 +49,7 @@ class LocalStatefulCorpus:
 @pytest.fixture
 def local_corpus(monkeypatch):
     """Makes a `LocalCorpus` of dense counts, in the two partitions that `corpora.corpus_of` would make."""
-    monkeypatch.setattr(loop, "check_size", lambda *_: None)  # it asks Spark for its memory
+    monkeypatch.setattr(trainer, "check_size", lambda *_: None)  # it asks Spark for its memory
 
     def make(bags, labels=None):
         size = len(bags)
@@ -69,7 +69,7 @@ def train_locally(local_corpus):
     """Trains so many topics on dense counts, without Spark."""
 
     def train(bags, count, settings=None):
-        return loop.train(local_corpus(bags), count, validate(settings or {}), Progress())
+        return trainer.train(local_corpus(bags), count, validate(settings or {}), Progress())
 
     return train
 

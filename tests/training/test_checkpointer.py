@@ -10,7 +10,7 @@ from sparktopics.storage.hadoop import locate
 from sparktopics.storage.local import LocalLocation
 from sparktopics.topics import gibbs
 from sparktopics.training.checkpoint import CheckpointStore
-from sparktopics.training.loop import train
+from sparktopics.training.trainer import train
 
 
 class Killed(Exception):

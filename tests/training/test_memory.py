@@ -10,7 +10,7 @@ from sparktopics.corpus.blocks import Corpus
 from sparktopics.corpus.summing import sum_partitions
 from sparktopics.progress import Progress
 from sparktopics.training import memory
-from sparktopics.training.loop import train
+from sparktopics.training.trainer import train
 
 
 @pytest.fixture

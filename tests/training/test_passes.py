@@ -15,7 +15,7 @@ from sparktopics.storage.hadoop import locate
 from sparktopics.topics.rounds import RoundParams
 from sparktopics.training import passes, phases
 from sparktopics.training.checkpoint import CheckpointStore
-from sparktopics.training.loop import train
+from sparktopics.training.trainer import train
 
 models_with_state = pytest.mark.parametrize("model", ["lda-vb", "lda-gibbs"])
 
@@ -89,10 +89,10 @@ def test_replayed_rounds_and_checkpoints_change_nothing(spark, tmp_path, monkeyp
 def test_cores_that_go_in_the_middle_of_a_round_take_no_documents_with_them(spark, monkeypatch, model):
     cores = cycle([2, 1])  # for the E-step, and then for adding up its statistics
     topics = topics_of(np.ones((400, 4)), kind=model)
-    params = RoundParams(topics.method.forming, blend=0.0, min_key=0.0, salt=0)
-    with corpus_of(spark, planted(documents=100)[0]) as corpus, passes.open_pass(corpus, topics.method) as documents:
+    params = RoundParams(topics.topic_model.forming, blend=0.0, min_key=0.0, salt=0)
+    with corpus_of(spark, planted(documents=100)[0]) as corpus, passes.open_pass(corpus, topics.topic_model) as documents:
         monkeypatch.setattr(type(spark.sparkContext), "defaultParallelism", property(lambda _: next(cores)))
-        statistics = documents.e_step(topics.method, topics, params)
+        statistics = documents.e_step(topics.topic_model, topics, params)
     assert statistics.documents.tolist() == [100]
 
 

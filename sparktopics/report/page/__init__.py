@@ -10,18 +10,18 @@ import json
 from importlib.resources import files
 from string import Template
 
-from sparktopics.report.page.content import Version, page_data
+from sparktopics.report.page.content import ReportInputs, page_data
 from sparktopics.report.page.limits import PAGE
 
 #: A page of this size is built again with less detail. Higher keeps the detail of larger models, but the file is
 #: slower to open and harder to send.
-MOST_BYTES = 10_000_000
+MAX_PAGE_BYTES = 10_000_000
 #: They share one scope, and run in this order.
 _SCRIPTS = ("vendor/echarts.min", "parts", "detail", "explore", "search", "lists", "run", "start")
 
 
-def report_page(version: Version) -> bytes:
-    """Return the report of `version`, with the most detail that stays under `MOST_BYTES`, or else with the least."""
+def report_page(version: ReportInputs) -> bytes:
+    """Return the report of `version`, with the most detail that stays under `MAX_PAGE_BYTES`, or else the least."""
     template = Template(_read_asset("page.html"))
     style = _read_asset("page.css")
     script = "\n".join(_read_asset(f"{name}.js") for name in _SCRIPTS)
@@ -31,7 +31,7 @@ def report_page(version: Version) -> bytes:
         # With no "<" in it, nothing in the data can end its element.
         text = json.dumps(data, ensure_ascii=False, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
         page = template.substitute(style=style, script=script, digest=digest, data=text).encode(errors="replace")
-        if len(page) < MOST_BYTES:
+        if len(page) < MAX_PAGE_BYTES:
             break
     return page
 

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from sparktopics.report.examples import Example, Examples
 
 
-class Version(NamedTuple):
+class ReportInputs(NamedTuple):
     """All that the report needs of a version that is about to be published.
 
     Attributes:
@@ -61,11 +61,11 @@ class _TopicTerms(NamedTuple):
     by_topic: list[list[tuple[int, float]]]  # pairs of a position in `indices` and the term's expected tokens
 
 
-def page_data(version: Version, details: Iterable[Detail]) -> Iterator[dict[str, Any]]:
+def page_data(version: ReportInputs, details: Iterable[Detail]) -> Iterator[dict[str, Any]]:
     """Yield the page's data for `version` at each of the levels in `details`. What they share is computed once."""
     manifest = version.manifest
     model = version.model
-    label_filter = LabelFilter.of(model.vocabulary, version.is_shared)
+    label_filter = LabelFilter.for_vocabulary(model.vocabulary, version.is_shared)
     tables = version.tables | {name: label_filter.table(version.tables[name]) for name in ("hierarchy", "clusters")}
     counts = model.topics.counts
     shared_topics = replace(model.topics, counts=counts.where(version.is_shared[counts.row_ids]))
@@ -109,7 +109,7 @@ def _topic_terms(shared_topics: Topics, model: Model, detail: Detail) -> _TopicT
     return _TopicTerms(indices, [entries[start:end] for start, end in pairwise(counts.indptr)])
 
 
-def _topics(version: Version, detail: Detail) -> list[dict[str, Any]]:
+def _topics(version: ReportInputs, detail: Detail) -> list[dict[str, Any]]:
     """Each topic's figures and examples. Its label is in its node of the hierarchy."""
     main_clusters = _main_clusters(version.model, version.tables["clusters"])
     return [
@@ -149,7 +149,7 @@ def _heading(row: dict[str, Any], detail: Detail) -> dict[str, Any]:
     return {"label": detail.shorten(row["label"]), "size": row["size"], "terms": detail.shorten_terms(row["top_terms"])}
 
 
-def _strays(version: Version, label_filter: LabelFilter, detail: Detail) -> list[dict[str, Any]]:
+def _strays(version: ReportInputs, label_filter: LabelFilter, detail: Detail) -> list[dict[str, Any]]:
     # The filter knows only the vocabulary. A stray's words may be too rare for that, but one text does have them.
     is_one_text_enough = version.manifest.settings.get("report", {}).get("min_df") == 1
     strays = []

@@ -15,7 +15,8 @@ from sparktopics.config.settings import ClusteringSettings
 from sparktopics.kernels.csr import Floats, Integers
 from sparktopics.stages.zones.gamma import Gamma
 from sparktopics.topics.inference import InferredBatch
-from sparktopics.topics.kmeans import closest, group_sums, k_means
+from sparktopics.topics.kmeans import euclidean_kmeans, nearest_by_distance
+from sparktopics.topics.matrices import group_sums
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class ZoneClusters:
     def assign(self, inferred: InferredBatch) -> Integers:
         """Return each document's cluster: that of the nearest centre, and then the rounds replayed for it alone."""
         gamma = self.gamma.above_low(inferred)
-        clusters = closest(treat(gamma, self.treatment), self.centres)[0]
+        clusters = nearest_by_distance(treat(gamma, self.treatment), self.centres)[0]
         holds = gamma >= 1
         for owners in self.owners:
             clusters = follow_topics(holds, owners, clusters, len(self))
@@ -71,13 +72,13 @@ def fit_centres(gamma: Floats, count: int, chosen: ClusteringSettings, seed: int
     points = treat(gamma, chosen.treatment)
     rng = np.random.default_rng(seed)
     starts = int(np.clip(ZONE_CLUSTERS.max_distances // (len(points) * count), 1, ZONE_CLUSTERS.max_starts))
-    runs = (k_means(points, rng.choice(len(points), count, replace=False)) for _ in range(starts))
-    centres = min(runs, key=lambda each: closest(points, each)[1].sum())
+    runs = (euclidean_kmeans(points, rng.choice(len(points), count, replace=False)) for _ in range(starts))
+    centres = min(runs, key=lambda each: nearest_by_distance(points, each)[1].sum())
 
-    sizes = np.bincount(closest(points, centres)[0], minlength=count)
+    sizes = np.bincount(nearest_by_distance(points, centres)[0], minlength=count)
     centres = centres[np.argsort(-sizes, kind="stable")]
     rounds = ZONE_CLUSTERS.max_rounds if chosen.mutual_action else 0
-    return centres, mutual_action(gamma >= 1, closest(points, centres)[0], count, rounds)
+    return centres, mutual_action(gamma >= 1, nearest_by_distance(points, centres)[0], count, rounds)
 
 
 def treat(gamma: Floats, treatment: str) -> Floats:

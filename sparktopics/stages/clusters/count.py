@@ -12,7 +12,9 @@ from sparktopics.config.settings import Settings
 from sparktopics.errors import SettingsError
 from sparktopics.kernels.csr import Floats, Integers
 from sparktopics.stages.shared.sample import FittingSample
-from sparktopics.topics.kmeans import cluster_points, group_sums, mean_cosine, merges, settle
+from sparktopics.topics.agglomerative import merges
+from sparktopics.topics.kmeans import cluster_points, mean_cosine, spherical_kmeans
+from sparktopics.topics.matrices import group_sums
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ def automatic_clusters(sample: FittingSample, seed: int) -> int:
     after_merges: list[Integers] = [np.arange(most), *(labels for labels, _ in merges(sums @ sums.T))]
 
     def merit(count: int) -> float:
-        groups = settle(points, group_sums(sums, after_merges[most - count], count), tuning.rounds)
+        groups = spherical_kmeans(points, group_sums(sums, after_merges[most - count], count), tuning.rounds)
         shares = np.bincount(groups) / len(groups)
         links_inside = graph.data @ (groups[graph.row] == groups[graph.col]) / len(groups)
         between = mean_cosine(points, groups) ** 2

@@ -21,8 +21,9 @@ from sparktopics.stages.strays.stage import StraysStage
 from sparktopics.stages.zones.gamma import Gamma
 from sparktopics.stages.zones.stage import load_gamma
 from sparktopics.topics.ids import Ids
-from sparktopics.topics.kmeans import group_sums, renumber_by_size
+from sparktopics.topics.kmeans import renumber_by_size
 from sparktopics.topics.labels import Description, describe
+from sparktopics.topics.matrices import group_sums
 from sparktopics.topics.model import Topics
 
 ClusterAssigner = TermClusters | ZoneClusters

@@ -8,7 +8,9 @@ from sparktopics.kernels.csr import Floats, Integers
 from sparktopics.stages.clusters.by_terms import TermClusters
 from sparktopics.stages.interface import PreviousModel
 from sparktopics.stages.shared.sample import FittingSample
-from sparktopics.topics.kmeans import group_sums, merge_to, merges, nearest, normalise_rows, settle
+from sparktopics.topics.agglomerative import merge_to, merges
+from sparktopics.topics.kmeans import nearest_by_cosine, spherical_kmeans
+from sparktopics.topics.matrices import group_sums, normalise_rows
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def inherited_groups(
     shares = clusters.topic_shares
     survives = (shares @ previous.transfer).sum(1) >= tuning.min_surviving_share * shares.sum(1)
     weights = sample.vocabulary.reindex_rows(previous.vocabulary, clusters.weights)
-    groups, scores = nearest(
+    groups, scores = nearest_by_cosine(
         sample.inferred.vectors.take(rows), weights.where(survives[weights.indices]), len(clusters)
     )
     groups[scores == 0] = _UNASSIGNED
@@ -70,7 +72,7 @@ def inherited_groups(
     sums = group_sums(points[assigned], groups, len(used))
     if count and count < len(used):
         sums = group_sums(sums, merge_to(sums @ sums.T, count), count)
-    return settle(points, sums, tuning.rounds)
+    return spherical_kmeans(points, sums, tuning.rounds)
 
 
 def _merge_alike(sums: Floats) -> Integers:

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from sparktopics.kernels.csr import CSR, Integers
 from sparktopics.topics.inference import InferredBatch
-from sparktopics.topics.kmeans import fill_empty_clusters, group_sums
+from sparktopics.topics.kmeans import fill_empty_clusters
+from sparktopics.topics.matrices import group_sums, row_shares
 from sparktopics.topics.model import Topics
 
 
@@ -58,9 +59,5 @@ def _parents(lower: Topics, upper: Topics) -> Integers:
     counts = upper.counts.to_dense(len(upper))
     # A topic that is no term's most probable is unknown above, so it follows the topics that its terms stand for.
     stands_for = group_sums(lower.counts.to_scipy(len(lower)), lower.topic_of_term, len(lower)).T
-    shares = _shares(np.where(counts.any(1, keepdims=True), counts, stands_for @ _shares(counts)))
+    shares = row_shares(np.where(counts.any(1, keepdims=True), counts, stands_for @ row_shares(counts)))
     return fill_empty_clusters(shares.argmax(1), shares.max(1), len(upper))
-
-
-def _shares(counts: np.ndarray) -> np.ndarray:
-    return counts / np.maximum(counts.sum(1, keepdims=True), 1e-30)

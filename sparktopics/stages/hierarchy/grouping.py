@@ -16,15 +16,9 @@ from sparktopics.stages.hierarchy.tree import Tree
 from sparktopics.stages.interface import PreviousModel
 from sparktopics.stages.shared.coarse_clusters import coarse_clusters, fit_term_classifier
 from sparktopics.stages.shared.sample import FittingSample
-from sparktopics.topics.kmeans import (
-    fill_empty_clusters,
-    group_sums,
-    merge_to,
-    nearest,
-    normalise_rows,
-    renumber_by_size,
-    settle,
-)
+from sparktopics.topics.agglomerative import merge_to
+from sparktopics.topics.kmeans import fill_empty_clusters, nearest_by_cosine, renumber_by_size, spherical_kmeans
+from sparktopics.topics.matrices import group_sums, normalise_rows
 
 
 @dataclass(frozen=True)
@@ -90,10 +84,10 @@ def inherit_groups(sample: FittingSample, tree: Tree, previous: PreviousModel) -
     top_nodes = groups[0][top_topics]  # by document
     if tree.top_weights:
         weights = sample.vocabulary.reindex_rows(previous.vocabulary, tree.top_weights)
-        by_terms = nearest(sample.inferred.vectors, weights, levels[0])[0]
+        by_terms = nearest_by_cosine(sample.inferred.vectors, weights, levels[0])[0]
         top_nodes = np.where(previous.is_new_theme[top_topics], top_nodes, by_terms)
     points = sample.smoothed_points
-    top_nodes = settle(points, group_sums(points, top_nodes, levels[0]), TREE_WARM_START.rounds)
+    top_nodes = spherical_kmeans(points, group_sums(points, top_nodes, levels[0]), TREE_WARM_START.rounds)
     if len(sample) < levels[0]:
         return Grouping(groups, None)
     return Grouping(groups, fit_term_classifier(sample, np.arange(len(sample)), top_nodes, levels[0]).weights)

@@ -4,8 +4,8 @@ import numpy as np
 
 from sparktopics.stages.hierarchy.tree import BACKGROUND_WEIGHT, Tree
 from sparktopics.stages.shared.sample import FittingSample
-from sparktopics.topics.kmeans import group_sums
 from sparktopics.topics.labels import Description, describe
+from sparktopics.topics.matrices import group_sums
 
 
 def describe_nodes(tree: Tree, sample: FittingSample) -> dict[int, Description]:

@@ -14,12 +14,11 @@ from sparktopics.stages.shared.sample import FittingSample
 from sparktopics.topics.kmeans import (
     cluster_points,
     fill_empty_clusters,
-    group_sums,
     mean_cosine,
-    nearest,
-    normalise_rows,
-    settle,
+    nearest_by_cosine,
+    spherical_kmeans,
 )
+from sparktopics.topics.matrices import group_sums, normalise_rows
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ def coarse_clusters(sample: FittingSample, rows: Integers, count: int, seed: int
     runs = [cluster_points(head, count, seed * effort.max_starts + start) for start in range(starts)]
     groups = _consensus(runs, count)
     if len(head) < len(points):
-        groups = settle(points, group_sums(head, groups, count), effort.final_rounds)
+        groups = spherical_kmeans(points, group_sums(head, groups, count), effort.final_rounds)
     return fit_term_classifier(sample, rows, groups, count)
 
 
@@ -72,7 +71,7 @@ def fit_term_classifier(sample: FittingSample, rows: Integers, groups: Integers,
     group_shares = np.bincount(sums.indices, sums.data) / sums.data.sum()
     expected = sums.row_sums()[sums.row_ids] * group_shares[sums.indices]
     weights = sums.with_data(np.log1p(sums.data / expected))
-    return TermClassifier(fill_empty_clusters(*nearest(vectors, weights, count), count), weights)
+    return TermClassifier(fill_empty_clusters(*nearest_by_cosine(vectors, weights, count), count), weights)
 
 
 def _consensus(runs: list[Integers], count: int) -> Integers:
@@ -80,5 +79,7 @@ def _consensus(runs: list[Integers], count: int) -> Integers:
     if len(runs) == 1:
         return runs[0]
     votes = normalise_rows(np.hstack([groups[:, None] == np.arange(count) for groups in runs]).astype(np.float32))
-    settled = (settle(votes, group_sums(votes, groups, count), COARSE_CLUSTERS.consensus_rounds) for groups in runs)
+    settled = (
+        spherical_kmeans(votes, group_sums(votes, groups, count), COARSE_CLUSTERS.consensus_rounds) for groups in runs
+    )
     return max(settled, key=lambda groups: mean_cosine(votes, groups))

@@ -11,7 +11,7 @@ from sparktopics.kernels.rng import Keys, content_keys
 from sparktopics.stages.shared.reference import Neighbours, Reference, self_similarities
 from sparktopics.text.languages import UNDETERMINED, main_languages
 from sparktopics.topics.inference import InferredBatch
-from sparktopics.topics.kmeans import group_sums, normalise_rows
+from sparktopics.topics.matrices import group_sums, normalise_rows
 
 
 @dataclass(frozen=True)

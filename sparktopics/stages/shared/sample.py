@@ -17,7 +17,7 @@ from sparktopics.stages.shared.reference_fit import Neighbourhood, choose_refere
 from sparktopics.text.languages import main_languages
 from sparktopics.topics.centroids import TopicCentroids
 from sparktopics.topics.inference import InferredBatch
-from sparktopics.topics.kmeans import normalise_rows
+from sparktopics.topics.matrices import normalise_rows
 from sparktopics.topics.model import Topics
 from sparktopics.topics.vocabulary import Vocabulary
 

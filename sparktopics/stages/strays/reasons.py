@@ -43,7 +43,7 @@ def stray_reason(text: Tokens, vocabulary: Vocabulary, languages: Collection[int
     """Return `too_short`, `other_language`, `garbled` or `off_topic` for one text, in a corpus with `languages`."""
     if len(text.words) < REASONS.min_tokens:
         return "too_short"
-    is_unknown = vocabulary.indices_of(text.terms)[text.term_of[text.words]] == RARE
+    is_unknown = vocabulary.indices_of(text.terms)[text.word_terms[text.words]] == RARE
     unknown_share = float(is_unknown.mean())
     words = Counter(text.displays[word] for word in text.words)
     unknown = Counter(text.displays[word] for word in text.words[is_unknown])
@@ -64,7 +64,7 @@ def stray_reason(text: Tokens, vocabulary: Vocabulary, languages: Collection[int
 
 def unexplained_terms(text: Tokens, mixture: Floats, vocabulary: Vocabulary, topics: Topics) -> list[str]:
     """Return the words that add most to KL(one text || what its topic `mixture` predicts), the highest first."""
-    terms, first_tokens, counts = np.unique(text.term_of[text.words], return_index=True, return_counts=True)
+    terms, first_tokens, counts = np.unique(text.word_terms[text.words], return_index=True, return_counts=True)
     indices = vocabulary.indices_of(text.terms)[terms]
     is_known = indices >= 0
     predicted = np.full(len(terms), 0.5 / vocabulary.tokens)  # less than for a term that was seen once

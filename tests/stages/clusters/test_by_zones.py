@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from corpora import reading_of
+from corpora import inferred_batch
 from samples import GAMMA
 
 from sparktopics.stages.clusters.by_zones import NO_OWNER, ZoneClusters, mutual_action, treat
-from sparktopics.topics.kmeans import closest, k_means
+from sparktopics.topics.kmeans import euclidean_kmeans, nearest_by_distance
 
 
 @pytest.mark.parametrize(
@@ -24,9 +24,9 @@ def test_treatments(treatment, expected):
 
 def test_k_means_is_euclidean():
     points = np.array([[1, 1], [2, 2], [10, 10], [12, 12]], np.float32)  # all in one direction
-    centres = k_means(points, np.array([0, 1]))
+    centres = euclidean_kmeans(points, np.array([0, 1]))
     assert sorted(centres.tolist()) == [[1.5, 1.5], [11, 11]]
-    assert closest(points, centres)[1].tolist() == [0.5, 0.5, 2, 2]
+    assert nearest_by_distance(points, centres)[1].tolist() == [0.5, 0.5, 2, 2]
 
 
 def test_mutual_action_goes_by_proportions_and_keeps_ties():
@@ -43,4 +43,4 @@ def test_a_new_document_takes_the_nearest_centre_and_then_the_same_moves(owners,
     centres = np.array([[1, 0.5], [0.25, 1]], np.float32)
     clusters = ZoneClusters(GAMMA, "cap", centres, np.array(owners), np.zeros((2, 3), np.float32))
     tokens = [[50, 3, 0], [0, 0, 3], [0, 3, 0.3]]
-    assert clusters.assign(reading_of(tokens, tokens)).tolist() == expected
+    assert clusters.assign(inferred_batch(tokens, tokens)).tolist() == expected

@@ -1,5 +1,5 @@
 import numpy as np
-from corpora import reading_of, rows_of, topics_of
+from corpora import inferred_batch, rows_of, topics_of
 from samples import batch_with
 
 from sparktopics.stages.hierarchy.bag_of_topics import TopicLevels, bags_of_topics
@@ -26,7 +26,9 @@ def test_a_parent_is_the_most_probable_upper_topic_and_none_is_childless():
 
 
 def test_each_level_has_its_own_class_by_node_id():
-    inferred = reading_of([[1, 0, 0, 0], [0, 0, 0, 0], [0, 0, 1, 0]], [[5, 5, 0, 0, 0], np.zeros(5), [0, 0, 0, 9, 9]])
+    inferred = inferred_batch(
+        [[1, 0, 0, 0], [0, 0, 0, 0], [0, 0, 1, 0]], [[5, 5, 0, 0, 0], np.zeros(5), [0, 0, 0, 9, 9]]
+    )
     levels = TopicLevels((LOWER, UPPER))
     stage = HierarchyStage(Tree.from_groups(levels.groups(), [2], np.zeros(4, bool), None), levels)
     assert stage.place(batch_with(inferred, np.zeros((3, 4))))["level_classes"].to_pylist() == [[5, 0], None, [4, 2]]

@@ -2,7 +2,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from corpora import reading_of
+from corpora import inferred_batch
 from samples import batch_with, context_for, three_subjects
 
 from sparktopics.config.sources import validate
@@ -39,5 +39,5 @@ def test_every_node_has_documents_and_a_label_of_its_own(levels):
 def test_a_path_follows_summed_weight_and_never_a_background_topic():
     tree = Tree(np.array([[4, 0], [5, 1], [5, 2], [4, 3]], np.int32), np.array([False, False, False, True]))
     mixtures = [[0.4, 0.25, 0.35, 0], [0, 0.1, 0, 0.9], [0, 0, 0, 0], [0, 0, 0, 1]]
-    batch = batch_with(reading_of(mixtures, mixtures), cosines=[[0, 0, 0, 0]] * 3 + [[0.1, 0.2, 0.4, 0.9]])
+    batch = batch_with(inferred_batch(mixtures, mixtures), cosines=[[0, 0, 0, 0]] * 3 + [[0.1, 0.2, 0.4, 0.9]])
     assert HierarchyStage(tree).place(batch)["path"].to_pylist() == [[5, 2], [5, 1], None, [5, 2]]

@@ -10,7 +10,7 @@ from sparktopics import SparkTopicsError
 from sparktopics.config.sources import validate
 from sparktopics.progress import Progress
 from sparktopics.topics.algorithms import TOPIC_MODELS
-from sparktopics.training.loop import refit, train
+from sparktopics.training.trainer import refit, train
 
 every_model = pytest.mark.parametrize("model", TOPIC_MODELS)
 
