@@ -10,8 +10,11 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+from pyspark import RDD
+from pyspark.serializers import NoOpSerializer
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import to_arrow_schema
 
 from sparktopics.arrow import to_numpy
 from sparktopics.config.limits import MAX_TERMS
@@ -23,7 +26,6 @@ from sparktopics.corpus.summing import sum_partitions
 from sparktopics.corpus.tokenising import CopyCounter, split_large_batches
 from sparktopics.errors import InputError
 from sparktopics.kernels.csr import CSR
-from sparktopics.spark.frames import arrow_batches
 from sparktopics.spark.scopes import broadcast, cached
 from sparktopics.text.tokens import NO_LANGUAGE
 from sparktopics.topics.vocabulary import Documents, Vocabulary
@@ -70,7 +72,7 @@ def vector_corpus(frame: DataFrame, name: str, settings: Settings) -> Iterator[t
     size = first["size"]
     partitions = max(automatic_partitions(frame.count()), frame.sparkSession.sparkContext.defaultParallelism)
     keyed = vectors.withColumn(SAMPLE_KEY, sample_key_column(F.xxhash64("vector"), settings.seed))
-    batches, schema = arrow_batches(keyed.repartition(partitions, SAMPLE_KEY).sortWithinPartitions(SAMPLE_KEY))
+    batches, schema = _arrow_batches(keyed.repartition(partitions, SAMPLE_KEY).sortWithinPartitions(SAMPLE_KEY))
 
     def read(messages: Iterable[bytes]) -> Iterator[_VectorBatch]:
         copies = CopyCounter()
@@ -122,3 +124,13 @@ def _to_block(batch: _VectorBatch, features: Features) -> Block:
     languages = np.full(bags.n_rows, NO_LANGUAGE, np.int8)
     labels = np.full(bags.n_rows, -1, np.int32)
     return Block(Documents(bags, lengths, rare_weights, languages), batch.sample_keys, labels)
+
+
+def _arrow_batches(frame: DataFrame) -> tuple[RDD[bytes], pa.Schema]:
+    """Return a DataFrame's rows as serialised Arrow batches, and the schema that `pa.ipc.read_record_batch` needs.
+
+    The JVM makes the batches. By way of `mapInArrow`, a second set of Python workers would have to start.
+    """
+    java_batches = frame._jdf.toArrowBatchRdd().toJavaRDD()
+    batches: RDD[bytes] = RDD(java_batches, frame.sparkSession.sparkContext, NoOpSerializer())
+    return batches, to_arrow_schema(frame.schema)

@@ -36,7 +36,7 @@ class Accumulators(NamedTuple):
         frequent: The document's part, for the first H terms (H x K).
         rare: The document's part for the other terms, as rows of (term, topic, units). A pair may recur.
         by_prior: The prior's part, summed over the topics (W). The M-step shares it among them.
-        table_counts: How often each topic is expected to have been drawn from the prior, beyond what `by_prior` holds (K).
+        table_counts: How often each topic is expected to have been drawn from the prior, beyond `by_prior` (K).
             These are the table counts of the Chinese restaurant process, from which the M-step learns alpha.
     """
 

@@ -9,6 +9,6 @@
 - `failures`: turning Spark's stack traces into short errors.
 - `scopes`: caches and broadcasts that are released when a block ends; job groups for threads.
 - `files`: reading files whose names Spark would take for globs.
-- `frames`: converting between Arrow and DataFrames.
+- `frames`: making a DataFrame from Arrow.
 - `workers`: keeping Python workers quick between tasks.
 """

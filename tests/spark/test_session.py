@@ -59,8 +59,9 @@ def test_a_callers_session_is_left_as_it_was_and_its_settings_change_no_table(
     assert second.hierarchy == library.hierarchy
 
 
-def test_a_running_session_keeps_its_master_and_the_user_is_told(spark, library, themed_file, caplog):
-    sparktopics.score(themed_file, library, master="local[9]")
+@pytest.mark.parametrize("source", ["themed_file", "themed_frame"])
+def test_a_running_session_keeps_its_master_and_the_user_is_told(spark, library, source, request, caplog):
+    sparktopics.score(request.getfixturevalue(source), library, master="local[9]")
     assert spark.sparkContext.master == "local[2]"
     assert "spark.master has no effect" in caplog.text
 

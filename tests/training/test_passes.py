@@ -90,7 +90,10 @@ def test_cores_that_go_in_the_middle_of_a_round_take_no_documents_with_them(spar
     cores = cycle([2, 1])  # for the E-step, and then for adding up its statistics
     topics = topics_of(np.ones((400, 4)), kind=model)
     params = RoundParams(topics.topic_model.forming, blend=0.0, min_key=0.0, salt=0)
-    with corpus_of(spark, planted(documents=100)[0]) as corpus, passes.open_pass(corpus, topics.topic_model) as documents:
+    with (
+        corpus_of(spark, planted(documents=100)[0]) as corpus,
+        passes.open_pass(corpus, topics.topic_model) as documents,
+    ):
         monkeypatch.setattr(type(spark.sparkContext), "defaultParallelism", property(lambda _: next(cores)))
         statistics = documents.e_step(topics.topic_model, topics, params)
     assert statistics.documents.tolist() == [100]
