@@ -98,16 +98,21 @@ def _check_equal(found: sparktopics.Library, expected: sparktopics.Library) -> N
 def _check_scoring_and_refusals(cluster: Cluster, library: str, small: bool) -> None:
     """Run these side by side, on a worker each."""
     with ThreadPoolExecutor(1) as background:
-        scoring = background.submit(_check_scoring, cluster, library)
+        scoring = background.submit(_check_scoring, cluster, library, ships_environment=not small)
         _check_refusal(cluster, str(cluster.installation.python.resolve()), "An executor's Python")
         if not small:
             _check_refusal(cluster, "./elsewhere/bin/python", "cannot start their Python")
     scoring.result()
 
 
-def _check_scoring(cluster: Cluster, library: str) -> None:
-    """Score the indexed corpus, on an executor that has no home folder and compiles the kernels for itself."""
-    with cluster.submit("score.py", _CORPUS, "--library", library, "--output", "placed", settings=_ONE_EXECUTOR) as job:
+def _check_scoring(cluster: Cluster, library: str, ships_environment: bool) -> None:
+    """Score the indexed corpus, on an executor that has no home folder and compiles the kernels for itself.
+
+    Unless the environment is shipped, the executor uses the installed one, which is the manual's other way.
+    """
+    settings = _ONE_EXECUTOR | ({} if ships_environment else {"spark.pyspark.python": cluster.installation.python})
+    arguments = [_CORPUS, "--library", library, "--output", "placed"]
+    with cluster.submit("score.py", *arguments, settings=settings, ships_environment=ships_environment) as job:
         output = job.stdout.read()
         _require(job.wait() == 0, output)
     placed = pq.read_table(cluster.folder / "placed").sort_by("doc_id")

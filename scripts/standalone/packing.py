@@ -16,8 +16,12 @@ from standalone import shared_kernels
 
 CHECKOUT = Path(__file__).parents[2]
 
-#: Spark brings its own pyspark to the executors. The rest are thousands of files that nothing imports.
-_NOT_PACKED = ("*/pyspark/*", "*/pyarrow/include/*", "*/numba/tests/*", "*/pandas/tests/*", "*/scipy/*/tests/*")
+#: Spark brings its own pyspark to the executors. The rest are a fifth of the archive, which every JVM unpacks, and no
+#: executor imports them: headers, tests, and what draws the plots.
+_NOT_PACKED = (
+    *("*/pyspark/*", "*/pyarrow/include/*", "*/numba/tests/*", "*/pandas/tests/*", "*/scipy/*/tests/*"),
+    *("*/numpy/*/tests/*", "*/matplotlib/*", "*/fontTools/*", "*/PIL/*", "*/pillow.libs/*"),
+)
 
 
 class Installation(NamedTuple):

@@ -13,7 +13,7 @@ from stores import KINDS, Disk, MemoryLocation, Process
 
 from sparktopics import Library, SparkTopicsError
 from sparktopics.library import layout, maintenance
-from sparktopics.library.encoding import parquet_bytes
+from sparktopics.library.encoding import parquet_bytes, parse_parquet
 from sparktopics.library.manifest import Counts, DriftSums, IdCounters, Manifest, Resolved
 from sparktopics.library.publishing import drafting
 from sparktopics.library.recovery import recover
@@ -40,6 +40,12 @@ def in_one_thread(monkeypatch):
     """So that calls come in one order."""
     for module in ("files", "publishing"):
         monkeypatch.setattr(f"sparktopics.library.{module}.for_each_file", lambda call, items: [*map(call, items)])
+
+
+@pytest.fixture(autouse=True)
+def parsing_each_file_once(monkeypatch):
+    """The same few files are read thousands of times. The calls to the store stay as they are."""
+    monkeypatch.setattr("sparktopics.library.files.parse_parquet", cache(parse_parquet))
 
 
 @cache
