@@ -17,16 +17,24 @@ FOR_TINY_TABLES = {
     "spark.sql.adaptive.enabled": "false",
     "spark.sql.codegen.wholeStage": "false",
     "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.sql.constraintPropagation.enabled": "false",
+    "spark.sql.subexpressionElimination.enabled": "false",
+    "spark.sql.optimizer.runtime.bloomFilter.enabled": "false",
+    "spark.sql.optimizer.dynamicPartitionPruning.enabled": "false",
     # PySpark would tell the JVM the Python line behind every column, for its error messages.
     "spark.python.sql.dataFrameDebugging.enabled": "false",
     # Spark would describe every plan for a UI that is off.
     "spark.sql.ui.explainMode": "simple",
     "spark.sql.maxPlanStringLength": "0",
+    "spark.ui.liveUpdate.period": "-1",
     "spark.sql.artifact.isolation.enabled": "false",  # no class loader for each session
     # Every sort, aggregate and broadcast would clear megabytes of memory for a few rows.
     "spark.buffer.pageSize": "256k",
     "spark.broadcast.blockSize": "128k",
     "spark.shuffle.spill.diskWriteBufferSize": "65536",
+    "spark.buffer.size": "65536",
+    "spark.sql.parquet.columnarReaderBatchSize": "256",
+    "spark.shuffle.checksum.enabled": "false",
     "spark.shuffle.compress": "false",
 }
 
