@@ -4,12 +4,13 @@ To add a language:
 
 1. Add a line at the **end** of `PROFILES`. Libraries store positions in the table, so never insert, move or delete one.
    That line is all that the setting `language` and automatic detection need, even for a new script.
-2. Check its stop words, by which the language is also detected. They are stopwordsiso's list for the code. In
-   `text/stop_words.py`, write a list in `_OWN_LISTS` if there is none, or correct it in `_ADDED` and `_REMOVED`.
+2. Check its stop words, by which the language is also detected. They are stopwordsiso's list for the code, which
+   may hold nouns that should be terms. In `text/stop_words.py`, correct it in `_ADDED` and `_REMOVED`, or write a list
+   in `_OWN_LISTS` if there is none.
 3. Only if splitting at spaces and stemming will not do, see `text/rules.py`: `_CLITICS` for what an apostrophe joins to
    a word, and `language_rules` for a segmenter or a lemmatiser. A script without spaces needs a segmenter.
-4. Add a sentence to `SAMPLES` in `tests/text/test_language_id.py` and the code to the table in `docs/text.md`. Then run
-   `scripts/manual`, which renews `docs/settings.md`.
+4. Add a sentence to `SAMPLES` in `tests/text/test_language_id.py` and the code to the table in `docs/text.md`, and
+   raise the count in the README. Then run `scripts/manual`, which renews `docs/settings.md`.
 
 Do not raise `RULES_VERSION` (in `text/analyser.py`) for a new language or for a change of stop words: a model stores
 its own languages and their stop words. Raise it if you change an existing language's scripts, stemmer or rules.

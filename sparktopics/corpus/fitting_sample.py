@@ -31,8 +31,8 @@ class FittingSampleConstants:
 
 FITTING_SAMPLE = FittingSampleConstants()
 
-#: Weights and vectors are rounded to whole multiples of 1/_GRAIN, so that their sums are exact.
-_GRAIN = 2**12
+#: Weights and vectors are rounded to whole multiples of 1/_FIXED_POINT_SCALE, so that their sums are exact.
+_FIXED_POINT_SCALE = 2**12
 
 
 def draw_fitting_sample(corpus: Corpus, topics: Topics, settings: Settings) -> FittingSample:
@@ -40,7 +40,7 @@ def draw_fitting_sample(corpus: Corpus, topics: Topics, settings: Settings) -> F
     (sums,) = corpus.sum_blocks_with(
         lambda blocks, model: [_centroid_sums(blocks, *model)], (corpus.vocabulary, topics)
     )
-    centroids = TopicCentroids(CSR.from_scipy(sums / _GRAIN**2), len(topics))
+    centroids = TopicCentroids(CSR.from_scipy(sums / _FIXED_POINT_SCALE**2), len(topics))
 
     size = FITTING_SAMPLE
     groups = max(len(topics), 0 if settings.clusters == "auto" else settings.clusters)
@@ -52,13 +52,15 @@ def draw_fitting_sample(corpus: Corpus, topics: Topics, settings: Settings) -> F
 
 
 def _centroid_sums(blocks: Iterable[Block], vocabulary: Vocabulary, topics: Topics) -> Any:
-    """W x K, in 1/_GRAIN**2: the sum of the documents' tf-idf vectors, each weighted by its share of the topic."""
+    """W x K, in fixed point: the sum of the documents' tf-idf vectors, each weighted by its share of the topic."""
 
-    def in_grains(matrix: CSR, width: int) -> Any:
-        return matrix._replace(data=np.rint(matrix.data * _GRAIN).astype(np.int64)).to_scipy(width)
+    def to_fixed_point(matrix: CSR, width: int) -> Any:
+        return matrix._replace(data=np.rint(matrix.data * _FIXED_POINT_SCALE).astype(np.int64)).to_scipy(width)
 
     sums = sparse.csr_array((len(topics), len(vocabulary)), dtype=np.int64)
     for block in blocks:
         inferred = InferredBatch.infer(block.documents, vocabulary, topics)
-        sums += in_grains(inferred.memberships, len(topics)).T.tocsr() @ in_grains(inferred.vectors, len(vocabulary))
+        sums += to_fixed_point(inferred.memberships, len(topics)).T.tocsr() @ to_fixed_point(
+            inferred.vectors, len(vocabulary)
+        )
     return sums.T.tocsr()

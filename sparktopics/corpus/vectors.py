@@ -31,7 +31,7 @@ from sparktopics.text.tokens import NO_LANGUAGE
 from sparktopics.topics.vocabulary import Documents, Vocabulary
 
 #: Values are summed in fixed point, as whole multiples of 1 / this, so that the sums are exact in any order.
-_FIXED_POINT_ONE = 2**16
+_FIXED_POINT_SCALE = 2**16
 
 
 class _VectorBatch(NamedTuple):
@@ -98,7 +98,7 @@ def _count_usage(batches: Iterable[_VectorBatch], size: int) -> _Usage:
     for batch in batches:
         entries = batch.entries
         np.add.at(document_counts, entries.indices, 1)
-        np.add.at(value_sums, entries.indices, np.ceil(entries.data * _FIXED_POINT_ONE).astype(np.int64))
+        np.add.at(value_sums, entries.indices, np.ceil(entries.data * _FIXED_POINT_SCALE).astype(np.int64))
         documents += entries.n_rows
     return _Usage(document_counts, value_sums, documents)
 
@@ -109,9 +109,9 @@ def _choose_terms(usage: _Usage) -> tuple[Features, Vocabulary]:
     indices = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].astype(np.int32)
     if not 0 < len(indices) <= MAX_TERMS:
         raise InputError(f"The vectors use {len(indices):,} indices, but a model has from 1 to {MAX_TERMS:,} terms.")
-    scale = max(1.0, float(counts.sum() * _FIXED_POINT_ONE / usage.value_sums.sum()))
+    scale = max(1.0, float(counts.sum() * _FIXED_POINT_SCALE / usage.value_sums.sum()))
     names = list(map(str, indices.tolist()))
-    token_counts = np.ceil(usage.value_sums[indices] * (scale / _FIXED_POINT_ONE)).astype(np.int64)
+    token_counts = np.ceil(usage.value_sums[indices] * (scale / _FIXED_POINT_SCALE)).astype(np.int64)
     vocabulary = Vocabulary(names, names, counts[indices], token_counts, [], int(usage.documents[0]))
     return Features(len(counts), indices, scale), vocabulary
 

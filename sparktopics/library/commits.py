@@ -53,8 +53,8 @@ def read_commit(root: Location, number: int) -> Commit | None:
         if layout.version_number(stored["version"]) != number:
             raise ValueError(f"it should name version {number}")
         files = stored["files"] and {each["path"]: File(each["bytes"], each["rows"]) for each in stored["files"]}
-        counters = stored["id_counters"] and IdCounters(**stored["id_counters"])
-        return Commit(stored["version"], files, counters)
+        counters = stored["id_counters"]
+        return Commit(stored["version"], files, IdCounters(counters["node"], counters["cluster"]) if counters else None)
     except FileNotFoundError:
         return None
     except (ValueError, KeyError, TypeError) as error:

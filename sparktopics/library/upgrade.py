@@ -40,7 +40,7 @@ def upgrade_manifest(stored: Mapping[str, Any]) -> dict[str, Any]:
         "contents": [name for first, names in _CONTENTS_FROM_FORMAT.items() if first <= number for name in names],
         # With no fit to compare with, only the share of changed documents can call for a refit.
         "drift": {"trained_on": stored["counts"]["documents"], "fit": 0, "unknown_share": 1},
-        "trained": {"version": stored["version"], "history": stored["history"]},
+        "trained": {"version": stored["version"], "history": stored.get("history", [])},
         "reference_documents": 0,
     }
     return missing | dict(stored)

@@ -64,7 +64,10 @@ class Stage(ABC):
         return False
 
     def tables(self, ids: Ids) -> dict[str, pa.Table]:
-        """Return the small tables that it publishes, by name. This is called only on a stage that was just fitted."""
+        """Return the small tables that it publishes, by name, with the lasting `ids` in place of any indices.
+
+        This is called only on a stage that was just fitted. Until the next fit, each version copies its parent's.
+        """
         return {}
 
     def keep_terms(self, kept: NDArray[np.intp], topics: Topics) -> Self:

@@ -97,18 +97,24 @@ def length_stage():
     return names["LengthStage"]
 
 
+def registered_and(*more):
+    """The registered stages, less the guide's in a checkout that has followed it; then `more`."""
+    return (*(kind for kind in STAGES if kind.name != "length"), *more)
+
+
 def test_registering_a_stage_is_enough_to_fit_save_load_and_place_it(length_stage, monkeypatch, tmp_path):
-    monkeypatch.setattr(model_files, "STAGES", (*STAGES, length_stage))
-    placed = read_model(saved(fitted({}, model_files.STAGES), tmp_path)).place([["t1"] * 50])
+    monkeypatch.setattr(model_files, "STAGES", registered_and(length_stage))
+    placed = read_model(saved(fitted({}, registered_and(length_stage)), tmp_path)).place([["t1"] * 50, []])
     assert placed.column_names[-1] == "relative_length"
-    assert placed["relative_length"].to_pylist() == [0.5]
+    assert placed["relative_length"].to_pylist() == [0.5, None]
 
 
-def test_a_model_with_a_stage_that_is_not_registered_is_refused(length_stage, tmp_path):
+def test_a_model_with_a_stage_that_is_not_registered_is_refused(length_stage, monkeypatch, tmp_path):
+    monkeypatch.setattr(model_files, "STAGES", registered_and())
     with pytest.raises(LibraryError, match="the stage 'length', which this release lacks"):
-        read_model(saved(fitted({}, (*STAGES, length_stage)), tmp_path))
+        read_model(saved(fitted({}, registered_and(length_stage)), tmp_path))
 
 
 def test_two_stages_cannot_store_one_key(length_stage, tmp_path):
     with pytest.raises(ValueError, match="has the key median_length already"):
-        saved(fitted({}, (*STAGES, length_stage, length_stage)), tmp_path)
+        saved(fitted({}, registered_and(length_stage, length_stage)), tmp_path)

@@ -5,8 +5,9 @@ A document's *remoteness* says how far it lies from the rest of the corpus, in t
     remoteness = mean over n in (3, 10, 30) of -ln(mean similarity of its n nearest reference documents + 0.05)
                  + 0.5 * -ln(mean cosine to its 5 nearest topic centroids + 0.01)
 
-The first line is `shared.reference.Neighbours.remoteness`, and the second `centroid_remoteness`. Short texts are
-always more remote than long ones, so the score is a robust z-score among documents of the same length and language:
+The first line is `shared.reference.Neighbours.remoteness`, where a neighbour that is remote itself counts for less. The
+second is `centroid_remoteness`, which takes fewer than 5 centroids in a small model. Short texts are always more remote
+than long ones, so the score is a robust z-score among documents of the same length and language:
 
     stray_score = (remoteness - their median) / their spread
 
