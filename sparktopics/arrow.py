@@ -1,4 +1,4 @@
-"""Two helpers for pyarrow's arrays and tables."""
+"""Helpers for pyarrow's arrays and tables."""
 
 from typing import Any
 
@@ -13,6 +13,13 @@ def to_numpy(array: pa.Array) -> NDArray[Any]:
     Kernels would compile again for a read-only array, and Arrow's own `to_numpy` would import pandas.
     """
     return np.from_dlpack(array).copy()
+
+
+def from_indices(indices: NDArray[np.intp]) -> pa.Array:
+    """Return NumPy `indices` as an Arrow array, for `take`. Converting them as usual would import pandas."""
+    return pa.Array.from_buffers(
+        pa.int64(), len(indices), [None, pa.py_buffer(np.ascontiguousarray(indices, np.int64))]
+    )
 
 
 def with_columns(table: pa.Table, columns: dict[str, pa.Array]) -> pa.Table:

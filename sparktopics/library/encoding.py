@@ -1,9 +1,9 @@
 """Records as JSON and tables as Parquet, to and from bytes, so that any file system can hold them."""
 
 import json
-from functools import cache
 from typing import Any, TypeVar
 
+import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -21,20 +21,10 @@ def parse_record(kind: type[Record], stored: Any) -> Record:
     Raises:
         ValueError: A key is missing, or has a value of another type. The message names the first.
     """
-    from pydantic import ValidationError  # slow to import, and Spark's workers read no records
-
     try:
-        return _adapter(kind).validate_python(stored)  # type: ignore[arg-type]
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise ValueError(f"{'.'.join(map(str, first['loc']))}: {first['msg']}") from None
-
-
-@cache
-def _adapter(kind: type) -> Any:
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(kind)
+        return msgspec.convert(stored, kind)  # not pydantic, whose import would add a sixth to loading a model
+    except msgspec.ValidationError as error:
+        raise ValueError(str(error)) from None
 
 
 def parquet_bytes(table: pa.Table, **options: Any) -> bytes:

@@ -11,7 +11,17 @@ from sparktopics.text.analyser import TOOLS
 from sparktopics.version import VERSION
 
 #: The packages that an executor needs in any version.
-_REQUIRED_PACKAGES = ("numba", "pandas", "platformdirs", "pyarrow", "pydantic", "pymorphy3", "regex", "scipy")
+_REQUIRED_PACKAGES = (
+    "msgspec",
+    "numba",
+    "pandas",
+    "platformdirs",
+    "pyarrow",
+    "pydantic",
+    "pymorphy3",
+    "regex",
+    "scipy",
+)
 
 
 def is_local(spark: SparkSession) -> bool:

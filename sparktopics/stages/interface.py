@@ -7,13 +7,12 @@ its values for some columns of the `documents` table. CONTRIBUTING.md walks thro
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self, TypeVar
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from sparktopics.config.settings import Settings
 from sparktopics.kernels.csr import CSR, Floats, Integers
 from sparktopics.stages.shared.reference import Neighbours, Reference
 from sparktopics.stages.shared.sample import FittingSample
@@ -22,6 +21,9 @@ from sparktopics.topics.ids import Ids
 from sparktopics.topics.inference import InferredBatch
 from sparktopics.topics.model import Topics
 from sparktopics.topics.vocabulary import Vocabulary
+
+if TYPE_CHECKING:  # loading a model does without the settings, which are slow to import
+    from sparktopics.config.settings import Settings
 
 Record = TypeVar("Record")
 SomeStage = TypeVar("SomeStage", bound="Stage")
@@ -103,7 +105,7 @@ class FitContext:
     """What a stage is fitted from."""
 
     sample: FittingSample
-    settings: Settings
+    settings: "Settings"
     #: Trains topic models of topics, with these numbers of topics, on the whole corpus. Both are finest first.
     train_upper_models: Callable[[tuple[int, ...]], tuple[Topics, ...]]
     fitted: tuple[Stage, ...] = ()  # the stages that are registered before this one

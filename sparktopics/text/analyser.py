@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from sparktopics.arrow import from_indices
 from sparktopics.config.languages import PROFILES
 from sparktopics.errors import SettingsError
 from sparktopics.text.boilerplate import remove_boilerplate
@@ -99,7 +100,7 @@ class Analyser:
         chosen = choose_text_languages(tokenise_middles(texts), self.languages)
         rows_by_language = {index: np.flatnonzero(chosen == index) for index in np.unique(chosen).tolist()}
         parts = [
-            tokenise(texts.take(rows), (self.languages[index], *self.languages), self.added_stop_words)
+            tokenise(texts.take(from_indices(rows)), (self.languages[index], *self.languages), self.added_stop_words)
             for index, rows in rows_by_language.items()
         ]
         original_order = np.argsort(np.concatenate(list(rows_by_language.values())))

@@ -25,12 +25,14 @@ def test_the_record_keeps_every_stored_key(tmp_path):
 
 
 def test_a_value_of_the_wrong_type_is_named(tmp_path):
-    with pytest.raises(DamagedVersion, match=r"manifest\.json is missing or damaged: id_counters\.node: .*integer"):
+    with pytest.raises(
+        DamagedVersion, match=r"manifest\.json is missing or damaged: Expected `int`.*id_counters\.node"
+    ):
         read_changed(tmp_path, id_counters={"node": "many", "cluster": 6})
 
 
 def test_lost_id_counters_are_not_taken_for_zero(tmp_path):
-    with pytest.raises(DamagedVersion, match=r"id_counters\.node"):
+    with pytest.raises(DamagedVersion, match=r"missing required field `node`.*id_counters"):
         read_changed(tmp_path, id_counters={})
 
 

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from dataclasses import replace
 
 import pyarrow as pa
@@ -112,3 +114,12 @@ def test_only_the_tools_that_made_some_term_count_as_changed(terms, in_use):
     analyser = Analyser.standard()
     older = replace(analyser, stored_fingerprint=analyser.fingerprint() | dict.fromkeys(analyser.tools, "0"))
     assert set(older.changed_tools(terms)) == in_use
+
+
+def test_texts_in_languages_of_one_script_are_analysed_without_importing_pandas():
+    program = """if True:
+        import sys
+        from sparktopics.text.analyser import Analyser
+        Analyser.standard("en,de").analyse(["the house and the garden", "das Haus und der Garten"])
+        print("pandas" in sys.modules)"""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "False\n"

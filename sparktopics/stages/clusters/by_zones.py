@@ -6,17 +6,19 @@ none moves. M is the number of topics above the low zone.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sparktopics.config.settings import ClusteringSettings
 from sparktopics.kernels.csr import Floats, Integers
 from sparktopics.stages.zones.gamma import Gamma
 from sparktopics.topics.inference import InferredBatch
 from sparktopics.topics.kmeans import euclidean_kmeans, nearest_by_distance
 from sparktopics.topics.matrices import group_sums
+
+if TYPE_CHECKING:  # loading a model does without the settings, which are slow to import
+    from sparktopics.config.settings import ClusteringSettings
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class MutualAction(NamedTuple):
     clusters: Integers  # N: where the documents ended
 
 
-def fit_centres(gamma: Floats, count: int, chosen: ClusteringSettings, seed: int) -> tuple[Floats, MutualAction]:
+def fit_centres(gamma: Floats, count: int, chosen: "ClusteringSettings", seed: int) -> tuple[Floats, MutualAction]:
     """Cluster `gamma` (N x M). Returns `count` centres, the largest cluster's first, and any mutual action."""
     points = treat(gamma, chosen.treatment)
     rng = np.random.default_rng(seed)

@@ -5,16 +5,19 @@ clusters best keep neighbours together (modularity) and are compact (Calinski an
 """
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sparktopics.config.settings import Settings
 from sparktopics.errors import SettingsError
 from sparktopics.kernels.csr import Floats, Integers
 from sparktopics.stages.shared.sample import FittingSample
 from sparktopics.topics.agglomerative import merges
 from sparktopics.topics.kmeans import cluster_points, mean_cosine, spherical_kmeans
 from sparktopics.topics.matrices import group_sums
+
+if TYPE_CHECKING:  # loading a model does without the settings, which are slow to import
+    from sparktopics.config.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class ClusterCountConstants:
 CLUSTER_COUNT = ClusterCountConstants()
 
 
-def check_cluster_count(settings: Settings, documents: int) -> None:
+def check_cluster_count(settings: "Settings", documents: int) -> None:
     """Raise SettingsError if more clusters are asked for than there are `documents` with usable text."""
     if settings.clusters != "auto" and settings.clusters > documents:
         raise SettingsError(f"clusters is {settings.clusters}, but only {documents:,} documents have usable text.")
