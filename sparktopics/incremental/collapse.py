@@ -33,7 +33,7 @@ def count_replaced_texts(new: NewDocuments, vocabulary: Vocabulary, may_shrink: 
     """
     tokens, rows, factor = new.tokens, new.rows, COLLAPSE.shrink_factor
     # Without the unknown terms, a request's id or a user's name cannot break up a repeated passage.
-    known = tokens.where(vocabulary.indices_of(tokens.terms)[tokens.word_terms[tokens.words]] >= 0)
+    known = tokens.where(vocabulary.token_indices(tokens) >= 0)
     previous_lengths = np.array(rows["former_tokens"].fill_null(0))
     is_changed = np.array(rows["state"]) == "changed"
     has_moved = np.array(rows["top_topic"].fill_null(-1)) != np.array(rows["former_topic"].fill_null(-1))

@@ -69,7 +69,7 @@ class Drift:
 
         tokens, vocabulary = new.tokens, model.vocabulary
         token_count = new.weight * len(tokens.words)
-        is_unknown = vocabulary.indices_of(tokens.terms)[tokens.word_terms[tokens.words]] < 0
+        is_unknown = vocabulary.token_indices(tokens) < 0
         completion = DocumentCompletion.split(vocabulary.encode(tokens).bags, seed=0)
         sums = replace(
             sums,

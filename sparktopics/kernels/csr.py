@@ -97,6 +97,14 @@ class CSR(NamedTuple):
         """Return a matrix with the same entries, holding `values` (one per entry)."""
         return CSR(self.indptr, self.indices, np.asarray(values, np.float32))
 
+    def presence(self) -> CSR:
+        """Return the matrix with 1 in place of every stored entry."""
+        return self.with_data(np.ones(len(self.data)))
+
+    def row_shares(self) -> CSR:
+        """Return the matrix with each row divided by its sum. A row of zeros stays zeros."""
+        return self.scale_rows(1 / np.maximum(self.row_sums(), 1e-30))
+
     def scale_rows(self, factors: NDArray[Any]) -> CSR:
         """Return the matrix with row r multiplied by `factors[r]`."""
         return self.with_data(self.data * np.repeat(factors.astype(np.float32), self.row_lengths))

@@ -28,13 +28,15 @@ def write_report(
     """
     with progress.stage("report"):
         texts = witnesses.counts if witnesses else model.vocabulary.document_counts
+        min_df = validate(flatten(manifest.settings)).report.min_df
         version = ReportInputs(
             name=str(draft.root).rpartition("/")[2],
             manifest=draft.stamp(manifest),
             tables=written.small,
             examples=written.examples,
             model=model,
-            is_shared=texts >= validate(flatten(manifest.settings)).report.min_df,
+            min_df=min_df,
+            is_shared=texts >= min_df,
             parent=parent,
         )
         (draft.folder / REPORT).write(report_page(version))

@@ -186,7 +186,7 @@ def _count_votes(tokens: Tokens, languages: tuple[Language, ...]) -> Floats:
     indices, weights = np.array([vote for votes in term_votes for vote in votes]).reshape(-1, 2).T
     votes_by_term = CSR(indptr, indices.astype(np.int32), weights.astype(np.float32))
     bags = tokens.term_counts()
-    has_term = bags.with_data(np.ones(len(bags.data)))
+    has_term = bags.presence()
     return matmul(has_term, votes_by_term, len(languages))
 
 

@@ -72,7 +72,7 @@ def cooccurrences(top_terms: list[Integers], bags: CSR, width: int, longest: int
     Returns:
         Lists x `longest` x `longest`. A diagonal holds the document counts of the single terms.
     """
-    presence = bags.with_data(np.ones(len(bags.data))).to_scipy(width).tocsc()
+    presence = bags.presence().to_scipy(width).tocsc()
     pair_counts = np.zeros((len(top_terms), longest, longest), np.int64)
     for counts, terms in zip(pair_counts, top_terms, strict=True):
         columns = presence[:, terms]

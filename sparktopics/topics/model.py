@@ -214,7 +214,7 @@ def tokens_to_mixtures(tokens: CSR) -> CSR:
 
     Shares under `TOPICS.min_weight` are left out, except a document's heaviest. One with no known term has none.
     """
-    shares = tokens.scale_rows(1 / np.maximum(tokens.row_sums(), 1e-30))
+    shares = tokens.row_shares()
     # One key sorts by row and then by falling share, because positive floats sort as their bits do.
     order = np.argsort((shares.row_ids << 32) - shares.data.view(np.int32), kind="stable")
     shares = CSR(shares.indptr, shares.indices[order], shares.data[order])

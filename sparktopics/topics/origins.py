@@ -94,4 +94,4 @@ def _keep_heaviest(weights: Any, count: int) -> Any:
     order = np.lexsort((columns.indices, -columns.data, columns.row_ids))
     ranks = np.argsort(order) - columns.indptr[columns.row_ids]
     columns = columns.where((ranks < count) & (columns.data > 0))
-    return columns.scale_rows(1 / np.maximum(columns.row_sums(), 1e-30)).to_scipy(weights.shape[0]).T.tocsr()
+    return columns.row_shares().to_scipy(weights.shape[0]).T.tocsr()

@@ -48,7 +48,7 @@ class _Run(NamedTuple):
 
 def find_phrases(sample: Tokens, vocabulary: Vocabulary) -> tuple[Phrase, ...]:
     """Find the phrases in a `sample` of the corpus that are made of terms of `vocabulary`, the commonest first."""
-    terms = vocabulary.indices_of(sample.terms)[sample.word_terms][sample.words].astype(np.int64)
+    terms = vocabulary.token_indices(sample).astype(np.int64)
     to_corpus = vocabulary.tokens / max(int((terms >= 0).sum()), 1)
     runs = sorted(_frequent_runs(sample, terms, len(vocabulary)), key=lambda run: (-len(run.starts), run.terms))
     return tuple(

@@ -119,6 +119,10 @@ class Vocabulary:
         lookup = self._index_by_term.get
         return np.array([lookup(term, RARE) for term in terms], np.int32)
 
+    def token_indices(self, tokens: Tokens) -> NDArray[np.int32]:
+        """Return what `indices_of` gives for the term of each token, in the tokens' order."""
+        return self.indices_of(tokens.terms)[tokens.word_terms][tokens.words]
+
     def take(self, kept: NDArray[np.intp]) -> "Vocabulary":
         """Return the vocabulary of only the terms at the ascending indices `kept`, and the phrases made of them."""
         new_index = {old: new for new, old in enumerate(kept.tolist())}

@@ -41,6 +41,7 @@ class ReportInputs(NamedTuple):
         tables: Its tables by name, except those with a row for each document.
         examples: The documents to show.
         model: Its fitted model.
+        min_df: The setting `report.min_df`.
         is_shared: W: whether enough texts have each term for it to be shown.
         parent: The version to show changes from, if there is one.
     """
@@ -50,6 +51,7 @@ class ReportInputs(NamedTuple):
     tables: dict[str, pa.Table]
     examples: Examples
     model: Model
+    min_df: int
     is_shared: NDArray[np.bool_]
     parent: Library | None
 
@@ -151,7 +153,7 @@ def _heading(row: dict[str, Any], detail: Detail) -> dict[str, Any]:
 
 def _strays(version: ReportInputs, label_filter: LabelFilter, detail: Detail) -> list[dict[str, Any]]:
     # The filter knows only the vocabulary. A stray's words may be too rare for that, but one text does have them.
-    is_one_text_enough = version.manifest.settings.get("report", {}).get("min_df") == 1
+    is_one_text_enough = version.min_df == 1
     strays = []
     for example in version.examples.strays:
         terms = example.terms or []

@@ -110,7 +110,7 @@ class Reference:
         edits, terms = edited.take(rows), self.vectors.n_rows
 
         by_document = self.vectors.to_scipy(self.size).T.tocsr()
-        has_term = edits.vectors.with_data(np.ones(len(edits.vectors.data))).to_scipy(terms)
+        has_term = edits.vectors.presence().to_scipy(terms)
         remaining = CSR.from_scipy(by_document[replaced].multiply(has_term))
         order = np.arange(self.size)
         order[replaced] = self.size + np.arange(len(replaced))

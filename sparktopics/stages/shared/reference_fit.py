@@ -93,7 +93,7 @@ def _topicality(sample: InferredBatch, points: Floats, terms: int) -> Floats:
     _, language, sizes = np.unique(sample.documents.language, return_inverse=True, return_counts=True)
     language_means = group_sums(points, language, len(sizes)) / sizes[:, None]
     directions = normalise_rows(points - language_means[language])
-    has_term = sample.vectors.with_data(np.ones(len(sample.vectors.data))).to_scipy(terms)
+    has_term = sample.vectors.presence().to_scipy(terms)
     leaning = np.linalg.norm(has_term.T @ directions, axis=1) / (has_term.sum(0) + REFERENCE.topicality_prior)
     return (leaning + REFERENCE.topicality_floor).astype(np.float32)
 

@@ -93,7 +93,7 @@ class FittingSample:
         neighbours, count = self.neighbourhood.neighbours, EMBEDDING.neighbours
         indptr = np.arange(len(self) + 1) * count
         graph = CSR(indptr, neighbours.indices[:, :count].ravel(), neighbours.similarities[:, :count].ravel())
-        return graph.scale_rows(1 / np.maximum(graph.row_sums(), 1e-30)).to_scipy(len(self.neighbourhood.rows))
+        return graph.row_shares().to_scipy(len(self.neighbourhood.rows))
 
     @cached_property
     def smoothed_points(self) -> Floats:

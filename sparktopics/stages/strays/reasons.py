@@ -43,7 +43,7 @@ def stray_reason(text: Tokens, vocabulary: Vocabulary, languages: Collection[int
     """Return `too_short`, `other_language`, `garbled` or `off_topic` for one text, in a corpus with `languages`."""
     if len(text.words) < REASONS.min_tokens:
         return "too_short"
-    is_unknown = vocabulary.indices_of(text.terms)[text.word_terms[text.words]] == RARE
+    is_unknown = vocabulary.token_indices(text) == RARE
     unknown_share = float(is_unknown.mean())
     words = Counter(text.displays[word] for word in text.words)
     unknown = Counter(text.displays[word] for word in text.words[is_unknown])
